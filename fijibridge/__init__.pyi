@@ -1,0 +1,4 @@
+from .core.errors import EngineError as EngineError
+from .core.errors import FijiBridgeError as FijiBridgeError
+from .core.errors import InputError as InputError
+from .core.version import __version__ as __version__

@@ -1,0 +1,1 @@
+"""Shuffle distance, specificity and generalisation, the linear model, spline warps and registration."""

@@ -1,0 +1,1 @@
+"""Errors, threads, compiled kernels, provenance, atomic writes and tables."""

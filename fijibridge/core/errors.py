@@ -1,0 +1,13 @@
+"""The errors that users see. Each message is one line that names the cause and the remedy."""
+
+
+class FijiBridgeError(Exception):
+    """Anything that fijibridge refuses or cannot do."""
+
+
+class InputError(FijiBridgeError, ValueError):
+    """A file, an array or an option that cannot be used."""
+
+
+class EngineError(FijiBridgeError, RuntimeError):
+    """Java, Fiji or a cluster is missing or has failed."""

@@ -1,0 +1,48 @@
+"""How kernels are compiled: serial, free of the GIL, and cached on disk."""
+
+import logging
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numba
+from numba.core.caching import FunctionCache
+
+
+@cache
+def _announce_compilation() -> None:
+    logging.getLogger("fijibridge").info("Compiling kernels for this machine; later runs will skip this.")
+
+
+class _SharedCache(FunctionCache):
+    """Numba's cache, made safe for processes that compile at the same time and for a full disk."""
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        compiled = super().load_overload(sig, target_context)
+        if compiled is None:
+            _announce_compilation()
+        return compiled
+
+    def save_overload(self, sig: Any, data: Any) -> None:
+        from filelock import FileLock
+
+        # Unlocked, two processes can give one file name to two different signatures.
+        with suppress(OSError), FileLock(Path(self.cache_path) / "kernels.lock"):
+            super().save_overload(sig, data)
+
+
+def kernel(function: Callable[..., Any] | None = None, /, **flags: Any) -> Any:
+    """Compile a function that Python calls. Use as ``@kernel`` or ``@kernel(fastmath=...)``."""
+    if function is None:
+        return lambda function: kernel(function, **flags)
+    dispatcher = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True, **flags)(function)
+    with suppress(RuntimeError):  # no folder is writable, so each process compiles for itself
+        dispatcher._cache = _SharedCache(function)
+    return dispatcher
+
+
+def device(function: Callable[..., Any]) -> Any:
+    """Compile a small function that only kernels call; it is inlined into them."""
+    return numba.njit(error_model="numpy", no_cfunc_wrapper=True, no_cpython_wrapper=True, forceinline=True)(function)

@@ -1,0 +1,1 @@
+"""Files, arrays and what their values mean; TIFFs and ROIs for Fiji."""

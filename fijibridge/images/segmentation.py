@@ -1,0 +1,68 @@
+"""Interpreted pixel values in memory, and the forms of them that criteria need."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Literal, Self
+
+import numpy as np
+
+from fijibridge.core.errors import InputError
+
+Kind = Literal["binary", "probability", "labels", "raw"]
+
+
+@dataclass(frozen=True)
+class Segmentation:
+    """A C-contiguous 2D or 3D array, which may be the user's own and is never written to.
+
+    `values` are bool for "binary", float32 for "probability" and "raw", and integers of any type for "labels".
+    """
+
+    values: np.ndarray
+    kind: Kind
+    negated: bool = False  # raw values with low objects are stored negated, and so is their threshold
+    unclear_objects: str | None = None  # for two classes, neither 0: the message that asks which is the object
+
+    def level(self, threshold: float) -> float:
+        """The value that a pixel must exceed, in float64, to be object."""
+        return -threshold if self.negated else threshold
+
+    def objects(self, threshold: float = 0.5) -> np.ndarray:
+        """Where the objects are. A binary image is cut as 0 and 1; labels above 0 are object at any threshold."""
+        if self.unclear_objects:
+            raise InputError(self.unclear_objects)
+        if self.kind == "labels":
+            return self.values > 0
+        if self.kind == "binary":
+            return self.values if 0 <= threshold < 1 else np.full(self.values.shape, threshold < 0)
+        return self.values > float32_below(self.level(threshold))
+
+    def regions(self, threshold: float = 0.5) -> np.ndarray:
+        """The user's labels, or else the 4-connected (in 3D, 6-connected) objects, numbered from 1."""
+        from fijibridge.topology.labelling import label
+
+        return self.values if self.kind == "labels" else label(self.objects(threshold))[0]
+
+    def separated(self, threshold: float = 0.5) -> np.ndarray:
+        """`objects`, with a one-pixel boundary wherever two labels touch."""
+        return self._separated_labels if self.kind == "labels" and not self.unclear_objects else self.objects(threshold)
+
+    @cached_property
+    def _separated_labels(self) -> np.ndarray:
+        from fijibridge.topology.separation import separate
+
+        return separate(self.values)
+
+    def restricted(self, box: tuple[slice, ...], inside: np.ndarray | None) -> Self:
+        """Cropped to `box`, and background wherever `inside` is false."""
+        values = self.values[box]
+        if inside is not None:
+            values = np.where(inside, values, values.dtype.type(-np.inf if self.kind == "raw" else 0))
+        return replace(self, values=np.ascontiguousarray(values))
+
+
+def float32_below(level: float) -> np.float32:
+    """The largest float32 not above `level`: comparing float32 values with it equals comparing them in float64."""
+    with np.errstate(over="ignore"):
+        rounded = np.float32(level)
+    return np.nextafter(rounded, np.float32(-np.inf)) if float(rounded) > level else rounded

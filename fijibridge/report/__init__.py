@@ -1,0 +1,1 @@
+"""Printed tables, figures and the HTML page."""

@@ -1,0 +1,1 @@
+"""Labelling, distances, simple points and Betti numbers."""

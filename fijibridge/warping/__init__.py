@@ -1,0 +1,1 @@
+"""The descent, the types of error, and the result."""
