@@ -24,15 +24,17 @@ class DistanceMap:
         planes = planes if seeds.ndim == 3 else planes[:, None]
         self.spacing = (float(spacing[0]), float(spacing[-2]), float(spacing[-1]))
         self.steps = np.empty(planes.shape, np.uint16 if len(planes) < 65535 else np.uint32)
+        self.none = self.steps.dtype.type(np.iinfo(self.steps.dtype).max)  # stands for no seed in the line
         if planes.size:
             flat = (len(planes), -1)
-            _scan_first_axis(planes.reshape(flat), self.steps.reshape(flat), np.iinfo(self.steps.dtype).max)
+            _scan_first_axis(planes.reshape(flat), self.steps.reshape(flat), self.none)
 
     def block(self, span: slice, out: np.ndarray | None = None) -> np.ndarray:
         """The squared distances in `span` of the first axis."""
         steps = self.steps[span]
         out = np.empty((len(steps), *self.shape[1:])) if out is None else out
-        _finish(steps, np.iinfo(steps.dtype).max, *self.spacing, out.reshape(steps.shape))
+        if out.size:
+            _finish(steps, self.none, *self.spacing, out.reshape(steps.shape))
         return out
 
 
@@ -52,88 +54,86 @@ def squared_distances(seeds: np.ndarray, spacing: tuple[float, ...]) -> np.ndarr
 
 @kernel
 def _scan_first_axis(seeds: np.ndarray, steps: np.ndarray, none: int) -> None:
-    """Count the steps along the first axis to the nearest seed; `none` stands for no seed."""
+    """Count the steps along the first axis to the nearest seed."""
     length, width = seeds.shape
     for x in range(width):
         steps[0, x] = 0 if seeds[0, x] else none
     for y in range(1, length):
         here, before, seed = steps[y], steps[y - 1], seeds[y]
         for x in range(width):
-            here[x] = 0 if seed[x] else min(np.uint32(before[x]), np.uint32(none - 1)) + np.uint32(1)
+            here[x] = 0 if seed[x] else before[x] + (before[x] != none)
     for y in range(length - 2, -1, -1):
         here, after = steps[y], steps[y + 1]
         for x in range(width):
-            here[x] = min(here[x], np.uint32(min(np.uint32(after[x]), np.uint32(none - 1)) + np.uint32(1)))
+            here[x] = after[x] + 1 if after[x] < here[x] else here[x]
 
 
 @kernel
 def _finish(steps: np.ndarray, none: int, first: float, middle: float, last: float, out: np.ndarray) -> None:
+    """Spread the first axis's distances along the other two, a plane at a time."""
     planes, rows, columns = steps.shape
     longest = max(rows, columns)
-    padded = np.empty(longest + 2 * _REACH + _SEGMENT)
-    line = padded[_REACH:]
-    result = np.empty(longest + _SEGMENT)
-    sites, starts = np.empty(longest, np.int64), np.empty(longest + 1)
+    scratch = np.empty(longest, np.int64), np.empty(longest + 1)
+    line = np.full(columns + 2 * _REACH, np.inf)
+    margin = min(rows - 1, _REACH) * columns
+    plane = np.full(rows * columns + 2 * margin, np.inf)
+    all_steps, all_out = steps.reshape(-1), out.reshape(-1)
     for z in range(planes):
-        plane = out[z]
-        for y in range(rows):
-            source, target = steps[z, y], plane[y]
-            for x in range(columns):
-                target[x] = np.inf if source[x] == none else (source[x] * first) ** 2
+        base = z * rows * columns
         if rows > 1:
-            padded[:] = np.inf
-            for x in range(columns):
+            _square(all_steps, base, rows * columns, none, first, plane, margin)
+            for left in range(0, columns, _SEGMENT):
+                width = min(_SEGMENT, columns - left)
                 for y in range(rows):
-                    line[y] = plane[y, x]
-                _spread(padded, rows, middle, result, sites, starts)
-                for y in range(rows):
-                    plane[y, x] = result[y]
-        if rows > 1 or z == 0:
-            padded[:] = np.inf
-        for y in range(rows):
-            target = plane[y]
-            for x in range(columns):
-                line[x] = target[x]
-            _spread(padded, columns, last, result, sites, starts)
-            for x in range(columns):
-                target[x] = result[x]
+                    at = y * columns + left
+                    if not _try_offsets(plane, margin + at, width, columns, rows, middle, all_out, base + at):
+                        for x in range(left, left + width):
+                            _lower_envelope(plane, margin + x, columns, rows, middle, all_out, base + x, scratch)
+                        break
+        for at in range(base, base + rows * columns, columns):
+            if rows > 1:
+                for x in range(columns):
+                    line[np.uint64(_REACH + x)] = all_out[np.uint64(at + x)]
+            else:
+                _square(all_steps, at, columns, none, first, line, _REACH)
+            for left in range(0, columns, _SEGMENT):
+                width = min(_SEGMENT, columns - left)
+                if not _try_offsets(line, _REACH + left, width, 1, columns, last, all_out, at + left):
+                    _lower_envelope(line, _REACH, 1, columns, last, all_out, at, scratch)
+                    break
 
 
 @device
-def _spread(
-    padded: np.ndarray, length: int, step: float, out: np.ndarray, sites: np.ndarray, starts: np.ndarray
-) -> None:
-    """out[x] = the least line[q] + ((x - q) step)², where `padded` is the line with infinities on both sides."""
-    if not _try_offsets(padded, length, step, out):
-        _lower_envelope(padded[_REACH:], length, step, out, sites, starts)
+def _square(steps: np.ndarray, start: int, count: int, none: int, step: float, out: np.ndarray, to: int) -> None:
+    for i in range(count):  # unsigned indices need no check for wrapping, which lets loops be vectorised
+        taken = steps[np.uint64(start + i)]
+        out[np.uint64(to + i)] = np.inf if taken == none else (taken * step) ** 2
 
 
 @device
-def _try_offsets(padded: np.ndarray, length: int, step: float, out: np.ndarray) -> bool:
-    """Try ever larger offsets, in vector instructions, until none can help. False if some pixel needs over _REACH."""
-    one, two, three = np.uint64(1), np.uint64(2), np.uint64(3)  # unsigned indices need no check for wrapping
-    for start in range(0, length, _SEGMENT):
-        for i in range(_SEGMENT):
-            out[np.uint64(start + i)] = padded[np.uint64(start + i + _REACH)] if start + i < length else 0.0
-        for offset in range(1, _REACH, 4):
-            a, b = (offset * step) ** 2, ((offset + 1) * step) ** 2
-            c, d = ((offset + 2) * step) ** 2, ((offset + 3) * step) ** 2
-            beyond = ((offset + 4) * step) ** 2
-            unsettled = False
-            for i in range(_SEGMENT):
-                x = np.uint64(start + i)
-                left, right = x + np.uint64(_REACH - offset), x + np.uint64(_REACH + offset)
-                best = _least(out[x], _least(padded[left], padded[right]) + a)
-                best = _least(best, _least(padded[left - one], padded[right + one]) + b)
-                best = _least(best, _least(padded[left - two], padded[right + two]) + c)
-                best = _least(best, _least(padded[left - three], padded[right + three]) + d)
-                out[x] = best
-                unsettled |= best > beyond
-            if not unsettled:
-                break
-        else:
-            return False
-    return True
+def _try_offsets(
+    source: np.ndarray, start: int, width: int, stride: int, length: int, step: float, out: np.ndarray, to: int
+) -> bool:
+    """Spread `width` adjacent pixels along an axis by trying ever larger offsets, until none can help.
+
+    `source` has infinities beyond both ends of the axis. Returns False if some pixel needs more than _REACH.
+    """
+    for i in range(width):
+        out[np.uint64(to + i)] = source[np.uint64(start + i)]
+    for near in range(1, min(length, _REACH + 1), 2):
+        far = min(near + 1, length - 1)
+        near_cost, far_cost, next_cost = (near * step) ** 2, (far * step) ** 2, ((far + 1) * step) ** 2
+        unsettled = 0
+        for i in range(width):
+            at = start + i
+            nearer = _least(source[np.uint64(at - near * stride)], source[np.uint64(at + near * stride)])
+            farther = _least(source[np.uint64(at - far * stride)], source[np.uint64(at + far * stride)])
+            best = _least(out[np.uint64(to + i)], _least(nearer + near_cost, farther + far_cost))
+            out[np.uint64(to + i)] = best
+            unsettled += best > next_cost
+        if not unsettled:
+            return True
+    return length <= _REACH + 1
 
 
 @device
@@ -143,29 +143,31 @@ def _least(a: float, b: float) -> float:
 
 @device
 def _lower_envelope(
-    line: np.ndarray, length: int, step: float, out: np.ndarray, sites: np.ndarray, starts: np.ndarray
+    source: np.ndarray, start: int, stride: int, length: int, step: float, out: np.ndarray, to: int, scratch: tuple
 ) -> None:
-    """The parabola at sites[k] is the lowest from starts[k] to starts[k + 1]."""
+    """Spread one whole line in linear time. The parabola at sites[k] is the lowest from bounds[k] to bounds[k + 1]."""
+    sites, bounds = scratch
     weight = 1 / (step * step)
     count = 0
     for q in range(length):
-        if line[q] == np.inf:
+        height = source[np.uint64(start + q * stride)]
+        if height == np.inf:
             continue
-        start = -np.inf
+        bound = -np.inf
         while count:
-            p = sites[count - 1]
-            start = ((line[q] - line[p]) * weight / (q - p) + (q + p)) * 0.5
-            if start > starts[count - 1]:
+            p = sites[np.uint64(count - 1)]
+            bound = ((height - source[np.uint64(start + p * stride)]) * weight / (q - p) + (q + p)) * 0.5
+            if bound > bounds[np.uint64(count - 1)]:
                 break
             count -= 1
-        sites[count], starts[count] = q, start
+        sites[np.uint64(count)], bounds[np.uint64(count)] = q, bound
         count += 1
     if count == 0:
-        out[:length] = np.inf
-        return
-    starts[count] = np.inf
+        sites[0], count = 0, 1
+    bounds[count] = np.inf
     k = 0
     for x in range(length):
-        while starts[k + 1] < x:
+        while bounds[np.uint64(k + 1)] < x:
             k += 1
-        out[x] = line[sites[k]] + ((x - sites[k]) * step) ** 2
+        site = sites[np.uint64(k)]
+        out[np.uint64(to + x * stride)] = source[np.uint64(start + site * stride)] + ((x - site) * step) ** 2
