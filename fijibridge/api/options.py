@@ -1,0 +1,112 @@
+"""The options that every segmentation function and command shares."""
+
+import math
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from numbers import Real
+from typing import Any, Literal, Self, TypedDict
+
+from fijibridge.core.errors import InputError
+from fijibridge.core.provenance import Provenance
+
+ENGINES = ("native", "fiji")
+CONVENTIONS = ("exact", "tws")
+KINDS = ("binary", "probability", "labels", "raw")
+
+
+class SharedOptions(TypedDict, total=False):
+    """`kind`, `channel`, `foreground` and `invert` take one value for both inputs, or a (reference, proposal) tuple."""
+
+    engine: str  # "native", or "fiji" for TWS itself
+    convention: str | None  # "exact" for the definitions, or "tws" for TWS's numbers, the Fiji engine's only one
+    spacing: Sequence[float] | float | None  # the size of a pixel in array order; by default from the file
+    kind: Any  # "binary", "probability", "labels" or "raw"; by default from the values
+    channel: Any  # a number from 0, or the channel's label in the file
+    foreground: Any  # the class value that is the object, or a list of them
+    invert: Any  # True where objects are low
+    region: Any  # an image or ROI file of what was annotated
+    ignore: float | None  # a reference value to leave out of the region
+
+
+@dataclass(frozen=True)
+class Options:
+    """SharedOptions, checked and with their defaults."""
+
+    engine: Literal["native", "fiji"] = "native"
+    convention: Literal["exact", "tws"] = "exact"
+    spacing: tuple[float, ...] | None = None
+    kind: Any = None
+    channel: Any = None
+    foreground: Any = None
+    invert: Any = None
+    region: Any = None
+    ignore: float | None = None
+
+    @classmethod
+    def checked(cls, shared: Mapping[str, Any]) -> Self:
+        if unknown := shared.keys() - SharedOptions.__optional_keys__:
+            raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
+        stated = {name: value for name, value in shared.items() if value is not None}
+        engine = check_choice("engine", stated.get("engine", "native"), ENGINES)
+        convention = stated.setdefault("convention", "tws" if engine == "fiji" else "exact")
+        if check_choice("convention", convention, CONVENTIONS) == "exact" and engine == "fiji":
+            raise InputError("The Fiji engine gives only TWS's numbers; leave out `convention`, or use engine native.")
+        if "spacing" in stated:
+            stated["spacing"] = _spacing(stated["spacing"])
+        if "ignore" in stated:
+            check_number("ignore", stated["ignore"])
+        return cls(**stated)
+
+    def for_each_input(self, name: str) -> tuple[Any, Any]:
+        """The reference's and the proposal's value of an option."""
+        value = getattr(self, name)
+        # A list of classes is one value of `foreground`.
+        if not isinstance(value, tuple if name == "foreground" else tuple | list):
+            return value, value
+        if len(value) != 2:
+            raise InputError(f"`{name}` takes one value or a (reference, proposal) pair, not {value!r}.")
+        return value[0], value[1]
+
+    def provenance(self, pair: Any, **others: Any) -> Provenance:
+        """The record of a result on `pair` that also took the options `others`."""
+        stated = {name: getattr(self, name) for name in ("kind", "channel", "foreground", "invert", "ignore")}
+        images = {name: _named(value) for name, value in (("region", self.region), ("mask", others.get("mask")))}
+        options = others | stated | {name: text for name, text in images.items() if text}
+        options |= {"spacing": pair.calibration.spacing, "unit": pair.calibration.unit}
+        return Provenance(self.engine, self.convention, options, pair.readings)
+
+
+def check_choice(name: str, value: Any, choices: Sequence[str]) -> Any:
+    if not isinstance(value, str) or value not in choices:
+        raise InputError(f"`{name}` must be one of {', '.join(choices)}, not {value!r}.")
+    return value
+
+
+def check_number(name: str, value: Any) -> float:
+    if not isinstance(value, Real) or not math.isfinite(value):
+        raise InputError(f"`{name}` must be a finite number, not {value!r}.")
+    return float(value)
+
+
+def check_threshold(pair: Any, threshold: float) -> float:
+    """`threshold` as a float, if it suits the pair's proposal."""
+    threshold = check_number("threshold", threshold)
+    if pair.proposal.meaning.kind != "raw" and not 0 <= threshold <= 1:
+        raise InputError(
+            f"`threshold` runs from 0 to 1 whatever the image's type, so it cannot be {threshold:g}; "
+            "to cut at a stored value, state `kind` raw for the proposal."
+        )
+    return threshold
+
+
+def _spacing(stated: Any) -> tuple[float, ...]:
+    listed = [stated] * 3 if isinstance(stated, Real) else stated
+    steps = tuple(check_number("spacing", step) for step in listed)
+    if len(steps) not in (2, 3) or min(steps) <= 0:
+        raise InputError(f"`spacing` takes positive steps for (y, x) or (z, y, x), not {stated!r}.")
+    return steps
+
+
+def _named(image: Any) -> str | None:
+    return None if image is None else os.fspath(image) if isinstance(image, str | os.PathLike) else "an image in memory"

@@ -1,0 +1,54 @@
+"""An array that stays on disk and is read a page at a time."""
+
+import math
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from fijibridge.core.errors import FijiBridgeError, InputError
+from fijibridge.images.image import MAX_LOADED_BYTES, Sliceable
+
+
+@contextmanager
+def reading(name: str) -> Iterator[None]:
+    """Turns whatever a decoder raises on a damaged file into one line that names the file."""
+    try:
+        yield
+    except (FijiBridgeError, MemoryError):
+        raise
+    except Exception as error:
+        cause = getattr(error, "strerror", None) or f"it is truncated, damaged or not an image ({error})"
+        raise InputError(f"Cannot read {name}: {cause}.") from error
+
+
+@dataclass(frozen=True)
+class PagedArray:
+    """The first `page_axis` axes number the pages, in C order, and `read_page` gives the rest."""
+
+    name: str
+    shape: tuple[int, ...]
+    dtype: np.dtype
+    page_axis: int
+    read_page: Callable[[int], np.ndarray]
+
+    def __getitem__(self, index: tuple[Any, ...]) -> np.ndarray:
+        """`index` has an integer or a slice for every axis."""
+        outer, inner = index[: self.page_axis], index[self.page_axis :]
+        leading, page_shape = self.shape[: self.page_axis], self.shape[self.page_axis :]
+        pages = np.arange(math.prod(leading)).reshape(leading)[outer]
+        block = np.empty(pages.shape + np.broadcast_to(0, page_shape)[inner].shape, self.dtype)
+        with reading(self.name):
+            for place, page in np.ndenumerate(pages):
+                block[place] = self.read_page(int(page)).reshape(page_shape)[inner]
+        return block
+
+    def loaded_if_small(self) -> Sliceable:
+        return self if stays_on_disk(self.shape, self.dtype, self.page_axis) else self[(slice(None),) * len(self.shape)]
+
+
+def stays_on_disk(shape: tuple[int, ...], dtype: np.dtype, page_axis: int) -> bool:
+    """Whether a stack is large enough to be read by pages."""
+    return math.prod(shape[:page_axis]) > 1 and math.prod(shape) * dtype.itemsize > MAX_LOADED_BYTES

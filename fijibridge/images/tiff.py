@@ -1,0 +1,144 @@
+"""Reading TIFF: stored values, with the axes and calibration of ImageJ and OME."""
+
+import logging
+import math
+import threading
+import weakref
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import tifffile
+
+from fijibridge.core.errors import InputError
+from fijibridge.images.image import Calibration, Image, Sliceable, check_size, guess_axes
+from fijibridge.images.paged import PagedArray, stays_on_disk
+
+# Inches are left out: they are a printer's dots, not a calibration.
+_RESOLUTION_UNITS = {3: "cm", 4: "mm", 5: "µm"}
+_SIGNS_OF_DAMAGE = ("invalid", "missing", "corrupt", "failed", "incorrect")
+
+
+@contextmanager
+def _damage_raises() -> Iterator[None]:
+    """tifffile only logs that a file is damaged, and then gives the part that it can read."""
+    thread, complaints = threading.get_ident(), []
+
+    def note(record: logging.LogRecord) -> bool:
+        message = record.getMessage()
+        damaged = record.levelno >= logging.ERROR or any(sign in message for sign in _SIGNS_OF_DAMAGE)
+        if record.thread == thread and damaged:
+            complaints.append(message.rpartition("> ")[2])
+        return record.thread != thread
+
+    tifffile.logger().addFilter(note)
+    try:
+        yield
+    finally:
+        tifffile.logger().removeFilter(note)
+    if complaints:
+        raise ValueError(complaints[0])
+
+
+def read_tiff(path: Path) -> Image:
+    with ExitStack() as cleanup:
+        with _damage_raises():
+            file = cleanup.enter_context(tifffile.TiffFile(path))
+            series = _only_series(path, file)
+            axes, page = _axes(file, series), series.keyframe
+            check_size(str(path), series.shape, axes)
+            imagej = file.imagej_metadata or {}
+            pixels = _ome_pixels(file)
+        with _damage_raises():
+            data = _data(path, file, series, signed=_is_signed(imagej, series))
+        image = Image(
+            data,
+            axes,
+            _calibration(page, imagej, pixels),
+            str(path),
+            _channel_names(imagej, pixels, series.shape[axes.index("C")] if "C" in axes else 0),
+            _has_inverting_lut(page),
+        )
+        if isinstance(data, PagedArray):
+            weakref.finalize(data, cleanup.pop_all().close)
+    return image
+
+
+def _only_series(path: Path, file: tifffile.TiffFile) -> Any:
+    images = [series for series in file.series if not series.keyframe.is_reduced] or file.series
+    first = images[0]
+    if len(images) == 1:
+        return first
+    if file.is_ome or any(len(one) > 1 or (one.shape, one.dtype) != (first.shape, first.dtype) for one in images):
+        raise InputError(f"{path} holds {len(images)} separate images; save the one to score in a file of its own.")
+    # Slices that were appended one by one each became a series.
+    pages = [series.keyframe for series in images]
+    return tifffile.TiffPageSeries(pages, (len(pages), *first.keyframe.shape), first.dtype, "Q" + first.keyframe.axes)
+
+
+def _axes(file: tifffile.TiffFile, series: Any) -> str:
+    described = file.shaped_metadata
+    if series.kind == "shaped" and described and "axes" not in described[0] and not series.axes.endswith("YXS"):
+        return guess_axes(series.shape)  # a plain array, which tifffile stores as RGB if it has three slices
+    return "".join(axis if axis in "XYZTCS" else "Q" for axis in series.axes)
+
+
+def _is_signed(imagej: dict[str, Any], series: Any) -> bool:
+    return series.dtype == np.uint16 and [imagej.get(key) for key in ("cf", "c0", "c1")] == [0, -32768, 1]
+
+
+def _data(path: Path, file: tifffile.TiffFile, series: Any, signed: bool) -> Sliceable:
+    page, offset = series.keyframe, series.dataoffset
+    if offset is not None and offset + series.nbytes > file.filehandle.size:
+        raise ValueError("it ends before its last pixel")
+    page_axis = next(axis for axis in range(series.ndim + 1) if math.prod(series.shape[axis:]) <= page.size)
+    lock = threading.Lock()
+
+    def unshifted(values: np.ndarray) -> np.ndarray:
+        return (values ^ np.uint16(0x8000)).view(np.int16) if signed else values
+
+    def read_page(number: int) -> np.ndarray:
+        if offset is not None:  # past 4 GB, ImageJ writes one directory entry for all the pages
+            stored = np.dtype(file.byteorder + series.dtype.char)
+            return unshifted(np.fromfile(path, stored, page.size, offset=offset + number * page.nbytes))
+        with lock:
+            frame = series[number]
+        return unshifted(frame.asarray(lock=lock))
+
+    if not stays_on_disk(series.shape, series.dtype, page_axis):
+        return unshifted(series.asarray())
+    return PagedArray(str(path), series.shape, np.dtype(np.int16) if signed else series.dtype, page_axis, read_page)
+
+
+def _ome_pixels(file: tifffile.TiffFile) -> Any:
+    if not file.is_ome:
+        return None
+    from xml.etree import ElementTree
+
+    return ElementTree.fromstring(file.ome_metadata or "").find(".//{*}Pixels")
+
+
+def _calibration(page: Any, imagej: dict[str, Any], ome: Any) -> Calibration:
+    if ome is not None and "PhysicalSizeX" in ome.attrib:
+        steps = [float(ome.get(f"PhysicalSize{axis}", 1)) for axis in "ZYX"]
+        return Calibration.of(steps, [ome.get(f"PhysicalSize{axis}Unit", "µm") for axis in "ZYX"])
+    unit = imagej.get("unit") or _RESOLUTION_UNITS.get(page.resolutionunit) or ("spacing" in imagej and "pixel")
+    across, down = page.resolution
+    if not unit or not across or not down:
+        return Calibration()
+    units = [str(imagej.get(key, unit)) for key in ("zunit", "yunit", "unit")]
+    return Calibration.of([abs(imagej.get("spacing", 1)) or 1, 1 / down, 1 / across], units)
+
+
+def _channel_names(imagej: dict[str, Any], ome: Any, count: int) -> tuple[str, ...]:
+    labels = imagej.get("Labels", ()) if ome is None else [one.get("Name") for one in ome.iterfind("{*}Channel")]
+    names = tuple(str(label or "").partition("\n")[0] for label in labels[:count])
+    return names if len(set(names)) == count else ()
+
+
+def _has_inverting_lut(page: Any) -> bool:
+    if page.photometric == tifffile.PHOTOMETRIC.PALETTE and page.colormap is not None:
+        return bool(page.colormap[:, 0].min() >= 0xFF00)
+    return page.photometric == tifffile.PHOTOMETRIC.MINISWHITE
