@@ -1,0 +1,99 @@
+"""Several models' scores, and which of their differences are more than chance."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+
+from fijibridge.appearance.scores import MEASURES, ModelScores, standard_error
+from fijibridge.core.errors import InputError
+from fijibridge.core.provenance import Provenance, plain
+
+
+@dataclass(frozen=True)
+class Difference:
+    """How much lower one model's measure is than another's. `p_value` is adjusted for all the tests made."""
+
+    measure: str
+    better: str
+    worse: str
+    gap: float
+    error: float
+    p_value: float
+    significant: bool
+
+
+@dataclass(frozen=True, eq=False)
+class ModelComparison:
+    """Each model's scores, and a test of every pair on both measures.
+
+    Attributes
+    ----------
+    scores : mapping of str to ModelScores
+    differences : tuple of Difference
+    spread : mapping of str to float
+        For registration methods, the landmarks' mean distance in pixels from their mean in the common frame.
+    """
+
+    scores: Mapping[str, ModelScores]
+    differences: tuple[Difference, ...]
+    spread: Mapping[str, float]
+    provenance: Provenance
+
+    def to_dict(self) -> dict[str, Any]:
+        models = [{"name": name, **scores.summary()} for name, scores in self.scores.items()]
+        for model, spread in zip(models, self.spread.values(), strict=False):
+            model["spread"] = spread
+        return plain({"models": models, "differences": self.differences, "provenance": self.provenance})
+
+    def __repr__(self) -> str:
+        significant = sum(difference.significant for difference in self.differences)
+        return f"ModelComparison({', '.join(self.scores)}; {significant} of {len(self.differences)} gaps significant)"
+
+
+def _test(measure: str, a: np.ndarray, b: np.ndarray) -> tuple[float, float]:
+    """The standard error and the two-sided p-value of the difference between the means."""
+    from scipy.special import stdtr
+
+    if measure == "generalisation":  # both are over the same training images: a paired t-test
+        error, freedom = standard_error(a - b), len(a) - 1.0
+    else:  # each model has its own synthetic images: Welch's t-test
+        variances = standard_error(a) ** 2, standard_error(b) ** 2
+        error = math.sqrt(sum(variances))
+        freedom = (len(a) - 1) / sum((variance / error**2) ** 2 for variance in variances) if error else 0
+    gap = abs(a.mean() - b.mean())
+    return error, float(2 * stdtr(freedom, -gap / error) if error else gap == 0)
+
+
+def holm(p_values: list[float]) -> np.ndarray:
+    """Holm's adjustment: the chance that any adjusted value falls below alpha by luck is at most alpha."""
+    order = np.argsort(p_values)  # tests that could not be made (NaN) come last
+    adjusted = np.empty(len(order))
+    adjusted[order] = np.maximum.accumulate(np.take(p_values, order) * np.arange(len(order), 0, -1)).clip(max=1)
+    return adjusted
+
+
+def compare(
+    scores: Mapping[str, ModelScores], spread: Mapping[str, float], alpha: float, provenance: Provenance
+) -> ModelComparison:
+    """Test every pair of models, which were scored against the same training images, on both measures."""
+    counts = {name: result.distances.shape[1] for name, result in scores.items()}
+    if len(set(counts.values())) > 1:
+        listed = ", ".join(f"{name}: {count}" for name, count in counts.items())
+        raise InputError(
+            f"The models have different numbers of images ({listed}), and generalisation falls as that number grows; "
+            f"set count to {min(counts.values())}."
+        )
+    tests, p_values = [], []
+    for measure in MEASURES:
+        for pair in combinations(scores, 2):
+            better, worse = sorted(pair, key=lambda name: getattr(scores[name], measure))
+            low, high = scores[better].minima(measure), scores[worse].minima(measure)
+            error, p_value = _test(measure, low, high)
+            tests.append((measure, better, worse, float(high.mean() - low.mean()), error))
+            p_values.append(p_value)
+    differences = (Difference(*test, p, p < alpha) for test, p in zip(tests, holm(p_values).tolist(), strict=True))
+    return ModelComparison(scores, tuple(differences), spread, provenance)
