@@ -14,3 +14,5 @@ from .core.errors import InputError as InputError
 from .core.version import __version__ as __version__
 from .images.files import read_image as read_image
 from .images.image import Image as Image
+from .api.warp import warping_error as warping_error
+from .warping.result import WarpingResult as WarpingResult

@@ -48,7 +48,9 @@ def fiji():
 @pytest.fixture
 def cli():
     """Runs a command in this process. An exception that would print a traceback fails the test."""
-    return lambda *arguments: CliRunner().invoke(main, [str(argument) for argument in arguments], catch_exceptions=False)
+    return lambda *arguments: CliRunner().invoke(
+        main, [str(argument) for argument in arguments], catch_exceptions=False
+    )
 
 
 @pytest.fixture

@@ -1,0 +1,47 @@
+"""Processor instructions that Numba does not expose, for images stored as one bit a pixel."""
+
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.extending import intrinsic
+
+
+def _address(context: Any, builder: Any, array_type: Any, array: Any, byte: Any) -> Any:
+    data = context.make_array(array_type)(context, builder, array).data
+    start = builder.bitcast(data, ir.IntType(8).as_pointer())
+    return builder.bitcast(builder.gep(start, [byte]), ir.IntType(16).as_pointer())
+
+
+@intrinsic
+def load_two_bytes(typing_context: Any, array: Any, byte: Any) -> Any:
+    """The 16 bits of `array` that start at any byte."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.zext(builder.load(_address(context, builder, array, *arguments), align=1), ir.IntType(64))
+
+    return types.int64(array, types.int64), generate
+
+
+@intrinsic
+def toggle_two_bytes(typing_context: Any, array: Any, byte: Any, mask: Any) -> Any:
+    """Exclusive-or `mask` into the 16 bits of `array` that start at any byte."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        address = _address(context, builder, array, *arguments[:2])
+        toggled = builder.xor(builder.load(address, align=1), builder.trunc(arguments[2], ir.IntType(16)))
+        builder.store(toggled, address, align=1)
+
+    return types.void(array, types.int64, types.int64), generate
+
+
+@intrinsic
+def count_ones(typing_context: Any, word: Any) -> Any:
+    return types.int64(types.int64), lambda context, builder, signature, arguments: builder.ctpop(*arguments)
+
+
+@intrinsic
+def lowest_one(typing_context: Any, word: Any) -> Any:
+    """The place of the lowest set bit."""
+    zero_is_defined = ir.Constant(ir.IntType(1), 0)
+    return types.int64(types.int64), lambda context, builder, _, arguments: builder.cttz(*arguments, zero_is_defined)

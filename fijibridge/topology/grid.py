@@ -1,0 +1,108 @@
+"""Binary images as one bit a pixel inside a frame of background, so that they fit in the processor's cache.
+
+A pixel is known by its *position*, the number of its bit. A neighbour is a fixed step away from any position.
+"""
+
+import math
+from functools import lru_cache
+from itertools import product
+
+import numpy as np
+
+from fijibridge.core.errors import InputError
+from fijibridge.core.kernels import device
+from fijibridge.topology.bits import load_two_bytes, toggle_two_bytes
+
+MARGIN = 8  # background columns left of the image, and at least as many to its right
+MAX_POSITIONS = 2**31 - 1
+
+
+class Grid:
+    """The framed layout of a 2D or 3D shape. Rows are whole 64-bit words."""
+
+    def __init__(self, shape: tuple[int, ...]) -> None:
+        self.shape = shape
+        self.framed = (*(length + 2 for length in shape[:-1]), -(-(shape[-1] + 2 * MARGIN) // 64) * 64)
+        self.size = math.prod(self.framed)
+        if self.size > MAX_POSITIONS:
+            raise InputError(f"{' x '.join(map(str, shape))} is too large to warp in one piece; crop it.")
+        # The step to the next row and, in 3D, to the next slice. Kernels compile once for each length of this.
+        self.strides = (self.framed[-1], self.framed[-1] * self.framed[-2])[: len(shape) - 1]
+        self._corner = (1,) * (len(shape) - 1) + (MARGIN,)
+        self._inside = tuple(slice(start, start + length) for start, length in zip(self._corner, shape, strict=True))
+
+        moves = np.array(list(product((-1, 0, 1), repeat=3)))
+        # The step for each bit of a neighbourhood code.
+        self.code_steps = moves @ (self.strides[-1], self.strides[0], 1)
+        reach = np.where((moves[:, 0] == 0) | (len(shape) == 3), abs(moves).sum(axis=1), 0)
+        self.face_steps, self.all_steps = self.code_steps[reach == 1], self.code_steps[reach > 0]
+
+    def steps(self, of_object: bool) -> np.ndarray:
+        """Objects connect through faces, and background through edges and corners too."""
+        return self.face_steps if of_object else self.all_steps
+
+    def pack(self, image: np.ndarray) -> np.ndarray:
+        """A bool image as int64 words."""
+        packed = np.packbits(image, axis=-1, bitorder="little")
+        framed = np.zeros((*self.framed[:-1], self.framed[-1] // 8), np.uint8)
+        framed[*self._inside[:-1], MARGIN // 8 : MARGIN // 8 + packed.shape[-1]] = packed
+        return framed.reshape(-1).view(np.int64)
+
+    def unpack(self, words: np.ndarray) -> np.ndarray:
+        """A bool image, with its frame."""
+        return np.unpackbits(words.view(np.uint8), bitorder="little").view(bool).reshape(self.framed)
+
+    def crop(self, framed: np.ndarray) -> np.ndarray:
+        return framed.reshape(self.framed)[self._inside]
+
+    def positions(self, words: np.ndarray) -> np.ndarray:
+        """The set bits, row by row."""
+        used = np.flatnonzero(words.view(np.uint8) != 0)
+        bits = np.flatnonzero(np.unpackbits(words.view(np.uint8)[used], bitorder="little").view(bool))
+        return (used[bits >> 3] << 3 | bits & 7).astype(np.uint32)
+
+    def coordinates(self, positions: np.ndarray) -> tuple[np.ndarray, ...]:
+        """Indices into the image without its frame."""
+        indices = np.unravel_index(positions, self.framed)
+        return tuple(index - start for index, start in zip(indices, self._corner, strict=True))
+
+
+grid_of = lru_cache(maxsize=64)(Grid)
+
+
+def count_set(words: np.ndarray) -> int:
+    return int(np.bitwise_count(words.view(np.uint64)).sum())
+
+
+def values_at(words: np.ndarray, positions: np.ndarray) -> np.ndarray:
+    return (words.view(np.uint8)[positions >> 3] >> (positions & 7) & 1).astype(bool)
+
+
+@device
+def bit_at(words: np.ndarray, position: int) -> int:
+    return words[position >> 6] >> (position & 63) & 1
+
+
+@device
+def toggle(words: np.ndarray, position: int, change: int) -> None:
+    """Flip a pixel if `change` is 1. It writes the bytes that `neighbourhood` reads, which spares a stall."""
+    toggle_two_bytes(words, (position - 1) >> 3, (2 * change) << ((position - 1) & 7))
+
+
+@device
+def _square(words: np.ndarray, byte: int, shift: int, row: int) -> int:
+    above = load_two_bytes(words, byte - row) >> shift & 7
+    level = load_two_bytes(words, byte) >> shift & 7
+    below = load_two_bytes(words, byte + row) >> shift & 7
+    return above | level << 3 | below << 6
+
+
+@device
+def neighbourhood(words: np.ndarray, position: int, strides: tuple[int, ...]) -> int:
+    """The 3 x 3 x 3 cube around a pixel as 27 bits, x changing fastest. A 2D image is the cube's middle slice."""
+    byte, shift, row = (position - 1) >> 3, (position - 1) & 7, strides[0] >> 3
+    code = _square(words, byte, shift, row) << 9
+    if len(strides) == 2:
+        plane = strides[-1] >> 3
+        code |= _square(words, byte - plane, shift, row) | _square(words, byte + plane, shift, row) << 18
+    return code

@@ -1,0 +1,137 @@
+"""The descent, in 2D and 3D: flip simple pixels towards a target until none is left.
+
+TWS's order visits all candidates by rank, pass after pass. Whole passes are the quickest way while they flip many.
+After that only the pixels that a flip has made simple are marked and visited, still by rank, which gives the same
+image in linear time. The paper's greedy order uses the same marks, but always takes the best one.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from fijibridge.core.kernels import device, kernel
+from fijibridge.topology.bits import count_ones, lowest_one
+from fijibridge.topology.grid import Grid, neighbourhood, toggle
+from fijibridge.topology.simple import is_simple, simple_table
+from fijibridge.warping.marks import Marks, empty_marks, mark, take_next
+from fijibridge.warping.ranking import rank_candidates
+
+_VISITS_WORTH_A_FLIP = 16
+
+
+class Waiting(NamedTuple):
+    """The candidates that are left after the whole passes."""
+
+    order: np.ndarray  # positions by rank
+    unflipped: np.ndarray  # one bit a position
+    listed: np.ndarray  # the same at the start; counting its bits numbers the candidates row by row
+    listed_before: np.ndarray  # the bits of `listed` before each word
+    ranks: np.ndarray  # by that number
+    marks: Marks
+
+
+class Descent:
+    """Warps `words` in place. With a `seed` the order is greedy, and otherwise TWS's."""
+
+    def __init__(
+        self,
+        grid: Grid,
+        words: np.ndarray,
+        candidates: np.ndarray,
+        scores: np.ndarray | None = None,
+        level: float = 0.5,
+        seed: int | None = None,
+    ) -> None:
+        order, self.log = rank_candidates(grid, candidates, scores, level, seed)
+        table = simple_table(len(grid.shape))
+        self.flip_count = 0 if seed is not None else _whole_passes(words, grid.strides, table, order, self.log)
+        order = order[: order.size - self.flip_count]
+        self.waiting = Waiting(
+            order,
+            np.zeros_like(words),
+            np.empty_like(words),
+            np.empty(words.size, np.uint32),
+            np.empty_like(order),
+            empty_marks(order.size),
+        )
+        # What `settle` and `flip` take.
+        self.state = (words, grid.strides, grid.code_steps, table, tuple(self.waiting), self.log, seed is not None)
+        _list_waiting(self.state)
+        self.flip_count = settle(self.state, self.flip_count, 0)
+
+    @property
+    def flips(self) -> np.ndarray:
+        """The positions flipped, in order."""
+        return self.log[: self.flip_count]
+
+
+@kernel
+def _whole_passes(
+    words: np.ndarray, strides: tuple[int, ...], table: np.ndarray, order: np.ndarray, log: np.ndarray
+) -> int:
+    """Moves flipped candidates from `order` to `log`, with no branch to mispredict, and returns their number."""
+    left, flipped = np.uint64(len(order)), np.uint64(0)
+    while left:
+        kept = np.uint64(0)
+        for index in range(left):
+            position = np.int64(order[index])
+            simple = is_simple(neighbourhood(words, position, strides), table)
+            toggle(words, position, simple)
+            order[kept], log[flipped] = position, position
+            kept += np.uint64(1 - simple)
+            flipped += np.uint64(simple)
+        worthwhile = (left - kept) * np.uint64(_VISITS_WORTH_A_FLIP) >= left
+        left = kept
+        if not worthwhile:
+            break
+    return np.int64(flipped)
+
+
+@device
+def _number(listed: np.ndarray, listed_before: np.ndarray, position: int) -> int:
+    return listed_before[position >> 6] + count_ones(listed[position >> 6] & ~(-1 << (position & 63)))
+
+
+@kernel
+def _list_waiting(state: Any) -> None:
+    words, strides, _, table, (order, unflipped, listed, listed_before, ranks, marks), _, _ = state
+    for position in order:
+        toggle(unflipped, np.int64(position), 1)
+    total = 0
+    for index in range(len(listed)):
+        listed[index], listed_before[index] = unflipped[index], total
+        total += count_ones(unflipped[index])
+    for rank in range(len(order)):
+        position = np.int64(order[rank])
+        ranks[_number(listed, listed_before, position)] = rank
+        if is_simple(neighbourhood(words, position, strides), table):
+            mark(marks, rank)
+
+
+@device
+def flip(state: Any, position: int, flip_count: int) -> None:
+    """Flip a waiting pixel, and mark the waiting neighbours that are now simple."""
+    words, strides, code_steps, table, (_, unflipped, listed, listed_before, ranks, marks), log, _ = state
+    toggle(words, position, 1)
+    toggle(unflipped, position, 1)
+    log[flip_count] = position
+    neighbours = neighbourhood(unflipped, position, strides)
+    while neighbours:
+        near = position + code_steps[lowest_one(neighbours)]
+        neighbours &= neighbours - 1
+        if is_simple(neighbourhood(words, near, strides), table):
+            mark(marks, np.int64(ranks[_number(listed, listed_before, near)]))
+
+
+@kernel(_nrt=False)
+def settle(state: Any, flip_count: int, cursor: int) -> int:
+    """Visit the marked candidates from rank `cursor` on until none is left. Returns the new number of flips."""
+    words, strides, _, table, (order, _, _, _, _, marks), _, greedy = state
+    while True:
+        rank = take_next(marks, 0 if greedy else cursor)
+        if rank < 0:
+            return flip_count
+        cursor, position = rank + 1, np.int64(order[rank])
+        if is_simple(neighbourhood(words, position, strides), table):
+            flip(state, position, flip_count)
+            flip_count += 1

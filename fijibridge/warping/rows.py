@@ -1,0 +1,87 @@
+"""One row for each error: its type, place, size and the reference objects involved."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from fijibridge.core.kernels import kernel
+from fijibridge.topology.grid import values_at
+from fijibridge.topology.labelling import label
+from fijibridge.warping.patch import PatchWarp
+from fijibridge.warping.types import FLAGS
+
+_NAMES = {flag: name for name, flag in FLAGS.items()}
+
+
+class ErrorRow(NamedTuple):
+    """Indices count from 0, and the bounding box includes both of its ends."""
+
+    type: str
+    slice: int  # with y and x, the error's pixel that is nearest its centre
+    y: int
+    x: int
+    pixels: int
+    first_slice: int
+    last_slice: int
+    top: int
+    bottom: int
+    left: int
+    right: int
+    labels: tuple[int | str, ...]  # the user's labels or ROI names; objects of a binary image count from 1
+
+
+def member_coordinates(warp: PatchWarp) -> np.ndarray:
+    """Slice, y and x in the whole stack for each of ``warp.groups.members``, as three rows."""
+    window = (*warp.window, 0, 0, 0)[:3]
+    origin = np.array([part.start or 0 if isinstance(part, slice) else part for part in window])
+    local = warp.grid.coordinates(warp.groups.members)
+    return np.array([np.zeros_like(local[0]), *local][-3:]) + origin[:, None]
+
+
+def error_rows(warp: PatchWarp, names: Mapping[int, str]) -> list[ErrorRow]:
+    """The rows of one patch, in the order of ``warp.groups``."""
+    groups = warp.groups
+    if not groups.flags.size:
+        return []
+    starts, sizes, places = groups.starts[:-1], np.diff(groups.starts), member_coordinates(warp)
+    group = np.repeat(np.arange(sizes.size), sizes)
+    off_centre = ((places - (np.add.reduceat(places, starts, axis=1) / sizes)[:, group]) ** 2).sum(axis=0)
+    nearest = np.flatnonzero(off_centre == np.minimum.reduceat(off_centre, starts)[group])
+    central = places[:, nearest[np.searchsorted(nearest, starts)]]
+    low, high = np.minimum.reduceat(places, starts, axis=1), np.maximum.reduceat(places, starts, axis=1)
+    numbers = np.array([*central, sizes, low[0], high[0], low[1], high[1], low[2], high[2]]).tolist()
+    kinds = [_NAMES[flag] for flag in groups.flags.tolist()]
+    return list(map(ErrorRow._make, zip(kinds, *numbers, _objects_involved(warp, group, names), strict=True)))
+
+
+def _objects_involved(warp: PatchWarp, group: np.ndarray, names: Mapping[int, str]) -> list[tuple[int | str, ...]]:
+    grid, members = warp.grid, warp.groups.members
+    # An object may have moved off all its first pixels, so its number is carried along with each flip.
+    owners = label(grid.unpack(warp.reference_words))[0].reshape(-1)
+    for flips in warp.flips:
+        _carry_owners(owners, flips, grid.face_steps)
+    touching = grid.all_steps if warp.options.convention == "tws" else grid.face_steps
+    is_background = ~values_at(warp.warped_words, members)
+    found = []
+    for step in (0, *touching):
+        owner = owners[members + step] * (is_background if step else 1)
+        found.append(np.unique((group << 32 | owner)[owner > 0]))
+    pairs = np.unique(np.concatenate(found))
+    objects = pairs & 0xFFFFFFFF
+    labels = (objects if warp.object_labels is None else warp.object_labels[objects]).tolist()
+    ends = np.searchsorted(pairs >> 32, np.arange(group[-1] + 2)).tolist()
+    return [
+        tuple(names.get(one, one) for one in sorted(set(labels[start:end])))
+        for start, end in zip(ends, ends[1:], strict=False)
+    ]
+
+
+@kernel
+def _carry_owners(owners: np.ndarray, flips: np.ndarray, face_steps: np.ndarray) -> None:
+    for position in flips:
+        owner = 0
+        if owners[position] == 0:
+            for step in face_steps:
+                owner = max(owner, owners[position + step])
+        owners[position] = owner

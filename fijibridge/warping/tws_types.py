@@ -1,0 +1,62 @@
+"""TWS's types, which go by the number of labels among a pixel's eight neighbours."""
+
+import numpy as np
+
+from fijibridge.core.kernels import kernel
+from fijibridge.topology.cuts import components_and_cuts, flood_pieces, flood_space
+from fijibridge.topology.grid import Grid, values_at
+from fijibridge.warping import types
+from fijibridge.warping.exact_types import distinct_neighbours, local_components
+
+# By the pixel's colour, then by what is around it: only background, one object, two labels, more.
+_TYPES = np.array(
+    [
+        [types.OBJECT_ADDITION, types.HOLE_DELETION, types.HOLE_ADDITION, types.MERGE],
+        [types.OBJECT_DELETION, types.HOLE_ADDITION, types.HOLE_DELETION, types.SPLIT],
+    ],
+    np.uint16,
+)
+
+
+def tws_types(
+    grid: Grid, words: np.ndarray, positions: np.ndarray, inside: np.ndarray, radius: int | None
+) -> np.ndarray:
+    """The flag of each position. Only neighbours that are `inside` count; a `radius` limits the search for splits."""
+    colours = values_at(words, positions)
+    cuts = colours & (local_components(grid, words, positions)[1] > 1)
+    nodes, component, pieces = components_and_cuts(grid, words, True, positions[cuts])
+    objects = distinct_neighbours(nodes, component, positions, grid.all_steps)
+    del nodes
+    background = inside & ~words
+    beside_background = np.logical_or.reduce([values_at(background, positions + step) for step in grid.all_steps])
+    labels = np.where(objects > 0, np.minimum(objects + beside_background, 3), 0)
+    flags = _TYPES[colours.view(np.uint8), labels]
+
+    in_doubt = colours & (labels == 2)
+    splits = np.zeros(positions.size, bool)
+    splits[cuts] = pieces > 1
+    if radius is not None and 1 <= radius <= min(grid.shape):
+        # A window can only cut more, so the splits of the whole image need no second look.
+        asked, space = np.flatnonzero(in_doubt & ~splits), flood_space(grid, int(radius))
+        _split_in_window(
+            words, positions, asked, grid.all_steps, grid.face_steps, grid.strides[0], int(radius), space, splits
+        )
+    flags[in_doubt & splits] = types.SPLIT
+    return flags
+
+
+@kernel
+def _split_in_window(
+    words: np.ndarray,
+    positions: np.ndarray,
+    asked: np.ndarray,
+    all_steps: np.ndarray,
+    face_steps: np.ndarray,
+    stride: int,
+    radius: int,
+    space: tuple[np.ndarray, np.ndarray, np.ndarray],
+    splits: np.ndarray,
+) -> None:
+    for index in asked:
+        centre = np.int64(positions[index])
+        splits[index] = flood_pieces(words, centre, np.int64(1), all_steps, face_steps, stride, radius, space) > 1
