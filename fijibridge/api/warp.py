@@ -1,7 +1,7 @@
 """`warping_error`."""
 
 from collections.abc import Iterable
-from functools import partial
+from statistics import fmean
 from typing import Any, Unpack
 
 from fijibridge.api.inputs import load_mask, load_pair
@@ -9,7 +9,8 @@ from fijibridge.api.options import Options, SharedOptions
 from fijibridge.core.errors import InputError
 from fijibridge.core.progress import progress
 from fijibridge.core.threads import parallel_map
-from fijibridge.images.pair import Pair
+from fijibridge.criteria.confusion import Confusion, pixel_counts
+from fijibridge.images.pair import Pair, Patch
 from fijibridge.warping.options import WarpOptions
 from fijibridge.warping.patch import PatchWarp, Warper
 from fijibridge.warping.result import Layout, Tally, WarpingResult
@@ -80,20 +81,23 @@ def warp_pair(pair: Pair, options: Options, warp_options: WarpOptions, threshold
     keeps_images = volume or (planes.in_memory and pair.proposal.planes.in_memory)
     kept: dict[int, PatchWarp] = {}
 
-    def warp(index: int) -> PatchWarp | None:
-        patch = pair.volume() if volume else pair.patch(index)
-        if not patch.size:
-            return None
+    def warp(index: int) -> PatchWarp:
+        return warp_patch(pair.volume() if volume else pair.patch(index))
+
+    def warp_patch(patch: Patch) -> PatchWarp:
         movable = None if masks is None else masks.load(patch.window[0]).objects()[..., *patch.window[1:]]
         return Warper(warp_options, patch, movable).warp(float(threshold))
 
     def tally(index: int) -> Tally | None:
-        if (done := warp(index)) is None:
+        patch = pair.volume() if volume else pair.patch(index)
+        if not patch.size:
             return None
+        done = warp_patch(patch)
         if keeps_images:
             kept[index] = done
             return Tally(index, done.pixels, done.size, done.damage, lambda: (done.counts, done.pixel_counts))
-        return Tally(index, done.pixels, done.size, done.damage, partial(tuple, (done.counts, done.pixel_counts)))
+        counts = done.counts, done.pixel_counts
+        return Tally(index, done.pixels, done.size, done.damage, lambda: counts)
 
     indices = range(1 if volume else pair.shape[0])
     tallies = [one for one in progress(parallel_map(tally, indices), len(indices), "slices") if one]
@@ -106,3 +110,15 @@ def warp_pair(pair: Pair, options: Options, warp_options: WarpOptions, threshold
         tallies,
         kept.__getitem__ if keeps_images else warp,
     )
+
+
+def pixel_scores(pair: Pair, threshold: float, volume: bool) -> dict[str, float]:
+    """Pixel error and Dice, to set beside the warping error: of a volume, or the mean over slices."""
+
+    def count(index: int) -> Confusion:
+        patch = pair.patch(index)
+        return pixel_counts(patch.reference.objects(), patch.proposal.objects(threshold), patch.region)
+
+    slices = [counts for counts in parallel_map(count, range(pair.shape[0])) if counts.total]
+    parts = [sum(slices, Confusion())] if volume else slices
+    return {"pixel_error": fmean(part.error for part in parts), "dice": fmean(part.f_score for part in parts)}

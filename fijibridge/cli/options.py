@@ -77,6 +77,7 @@ def shared_options(command: Command) -> Command:
             shared[name] = None if pair == (None, None) else pair
         return command(shared=shared, **arguments)
 
+    decorated: Command = collect
     for option in reversed(_SHARED):
-        collect = option(collect)
-    return collect
+        decorated = option(decorated)
+    return decorated

@@ -3,12 +3,14 @@
 import logging
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
 import numba
 from numba.core.caching import FunctionCache
+
+_compile: Any = partial(numba.njit, error_model="numpy", no_cfunc_wrapper=True)
 
 
 @cache
@@ -37,7 +39,7 @@ def kernel(function: Callable[..., Any] | None = None, /, **flags: Any) -> Any:
     """Compile a function that Python calls. Use as ``@kernel`` or ``@kernel(fastmath=...)``."""
     if function is None:
         return lambda function: kernel(function, **flags)
-    dispatcher = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True, **flags)(function)
+    dispatcher = _compile(nogil=True, **flags)(function)
     with suppress(RuntimeError):  # no folder is writable, so each process compiles for itself
         dispatcher._cache = _SharedCache(function)
     return dispatcher
@@ -45,4 +47,4 @@ def kernel(function: Callable[..., Any] | None = None, /, **flags: Any) -> Any:
 
 def device(function: Callable[..., Any]) -> Any:
     """Compile a small function that only kernels call; it is inlined into them."""
-    return numba.njit(error_model="numpy", no_cfunc_wrapper=True, no_cpython_wrapper=True, forceinline=True)(function)
+    return _compile(no_cpython_wrapper=True, forceinline=True)(function)

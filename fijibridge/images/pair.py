@@ -1,11 +1,11 @@
 """A reference and a proposal that belong together, and the pieces in which they are scored."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from fijibridge.core.errors import InputError
+from fijibridge.core.lazy import lazy
 from fijibridge.images.image import Calibration
 from fijibridge.images.segmentation import Segmentation
 from fijibridge.images.stack import Stack
@@ -24,7 +24,7 @@ class Patch:
     spacing: tuple[float, ...]  # one step an axis, in array order
     window: tuple[int | slice, ...] = ()  # where the patch lies in the (slices, rows, columns) stack
 
-    @cached_property
+    @lazy
     def size(self) -> int:
         """The number of pixels that count. It is 0 for a slice with nothing annotated, which means skip."""
         return self.reference.values.size if self.region is None else int(np.count_nonzero(self.region))

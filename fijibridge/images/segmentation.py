@@ -1,12 +1,12 @@
 """Interpreted pixel values in memory, and the forms of them that criteria need."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Literal, Self
 
 import numpy as np
 
 from fijibridge.core.errors import InputError
+from fijibridge.core.lazy import lazy
 
 Kind = Literal["binary", "probability", "labels", "raw"]
 
@@ -47,7 +47,7 @@ class Segmentation:
         """`objects`, with a one-pixel boundary wherever two labels touch."""
         return self._separated_labels if self.kind == "labels" and not self.unclear_objects else self.objects(threshold)
 
-    @cached_property
+    @lazy
     def _separated_labels(self) -> np.ndarray:
         from fijibridge.topology.separation import separate
 

@@ -16,7 +16,8 @@ _SMALL_IMAGE = 1024
 
 def judge(survey: Survey, full_scale: int) -> Literal["labels", "probability"] | None:
     """What an image of three or more whole values within 16 bits looks like; None where it is unclear."""
-    values = whole = pieces = pixels = flat = between = 0
+    values = whole = flat = between = np.intp(0)
+    pieces = pixels = 0
     present = np.zeros(int(survey.high) - int(min(survey.low, 0)) + 1, bool)
     for tile in islice(_varied_tiles(survey), 256):
         ids = (tile.astype(np.int32) - int(min(survey.low, 0))).astype(np.uint16)

@@ -2,12 +2,12 @@
 
 import math
 from collections.abc import Callable, Iterator
-from functools import cached_property
 from typing import TypeVar
 
 import numpy as np
 
 from fijibridge.core.errors import InputError
+from fijibridge.core.lazy import lazy
 from fijibridge.core.progress import progress
 from fijibridge.core.threads import parallel_map, spans
 from fijibridge.images.planes import Planes
@@ -29,7 +29,7 @@ class Survey:
         self.low = min((low for low, _ in ranges), default=0)
         self.high = max((high for _, high in ranges), default=0)
 
-    @cached_property
+    @lazy
     def two_valued(self) -> bool:
         """Whether there is nothing between `low` and `high`."""
         if self.low == self.high or (self.planes.dtype.kind != "f" and self.high - self.low == 1):
@@ -37,7 +37,7 @@ class Survey:
         count = np.count_nonzero
         return all(self._each(lambda block: count(block == self.low) + count(block == self.high) == block.size))
 
-    @cached_property
+    @lazy
     def whole(self) -> bool:
         """Whether every value is a whole number that fits in 64 bits."""
         if self.planes.dtype.kind != "f":

@@ -1,6 +1,6 @@
 """What a segmentation's stored values mean. Every command and both engines decide it here."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -140,10 +140,17 @@ def _classes(survey: Survey, kind: Kind | None, foreground: Sequence[float]) -> 
     return Meaning("binary", f"binary, objects are {listed}", lambda values: np.isin(values, foreground))
 
 
+_TURNS: dict[str, Callable[[np.ndarray], np.ndarray]] = {
+    "binary": np.logical_not,
+    "probability": lambda values: 1 - values,
+    "raw": np.negative,
+}
+
+
 def _inverted(meaning: Meaning, name: str) -> Meaning:
     if meaning.kind == "labels":
         raise InputError(f"{name} holds labels, which `invert` cannot turn round; use `foreground`.")
-    turn = {"binary": np.logical_not, "probability": lambda values: 1 - values, "raw": np.negative}[meaning.kind]
+    turn = _TURNS[meaning.kind]
     words = f"{meaning.words}, then inverted"
     return Meaning(meaning.kind, words, lambda values: turn(meaning.convert(values)), meaning.kind == "raw")
 

@@ -4,6 +4,8 @@ from collections.abc import Iterable, Sequence
 from numbers import Integral, Real
 from typing import Any
 
+from fijibridge.core.provenance import Provenance
+
 
 def format_value(value: Any) -> str:
     """Whole numbers in full, other numbers to six digits, nothing for None."""
@@ -25,3 +27,16 @@ def format_table(rows: Iterable[Sequence[Any]], header: Sequence[str] = ()) -> s
         ).rstrip()
         for line in lines
     )
+
+
+def format_provenance(provenance: Provenance) -> str:
+    """How each input was read, then the engine, the convention and the options that are set."""
+    shown = {name: value for name, value in provenance.options.items() if value and value is not True}
+    shown.pop("unit", None)
+    if spacing := shown.pop("spacing", None):
+        unit = provenance.options.get("unit", "")
+        if unit != "pixel" or set(spacing) != {1}:
+            shown["spacing"] = f"{' x '.join(map(format_value, spacing))} {unit}"
+    flags = [name for name, value in provenance.options.items() if value is True]
+    settings = [f"convention {provenance.convention}", *(f"{name} {value}" for name, value in shown.items()), *flags]
+    return format_table([*provenance.inputs.items(), ("engine", ", ".join([provenance.engine, *settings]))])

@@ -53,7 +53,7 @@ def _simple_for_its_label(
             for near_x in range(max(x - 1, 0), min(x + 2, columns)):
                 near = (near_z * rows + near_y) * columns + near_x
                 cell = 9 * (near_z - z) + 3 * (near_y - y) + near_x - x + 13
-                code |= np.int64(kept[near] & (labels[near] == own)) << cell
+                code |= int(kept[near] & (labels[near] == own)) << cell
     return is_simple(code, table)
 
 

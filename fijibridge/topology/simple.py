@@ -27,7 +27,7 @@ def simple_table(ndim: int) -> np.ndarray:
     patterns = np.arange(2 ** (9 if ndim == 2 else len(_TABLE_CELLS)), dtype=np.uint32)
     held = {cell: (patterns >> place & 1).astype(bool) for place, cell in enumerate(_TABLE_CELLS)}
     component = {face: np.full(patterns.size, face, np.uint8) for face in _FACES}
-    table = np.sum([held[face] for face in _FACES], axis=0, dtype=np.uint8)
+    table = np.array([held[face] for face in _FACES]).sum(axis=0, dtype=np.uint8)
     for first, second in combinations(_FACES, 2):
         if first + second != 2 * CENTRE:
             edge = held[first] & held[second] & held[first + second - CENTRE]
@@ -56,7 +56,7 @@ def _entry(code: int, table: np.ndarray) -> int:
 @device
 def is_simple(code: int, table: np.ndarray) -> int:
     """1 if flipping the centre changes no Betti number, else 0."""
-    return np.int64(_entry(code, table) == 1)
+    return int(_entry(code, table) == 1)
 
 
 @device

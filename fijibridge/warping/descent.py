@@ -68,7 +68,7 @@ class Descent:
 @kernel
 def _whole_passes(
     words: np.ndarray, strides: tuple[int, ...], table: np.ndarray, order: np.ndarray, log: np.ndarray
-) -> int:
+) -> np.uint64:
     """Moves flipped candidates from `order` to `log`, with no branch to mispredict, and returns their number."""
     left, flipped = np.uint64(len(order)), np.uint64(0)
     while left:
@@ -84,7 +84,7 @@ def _whole_passes(
         left = kept
         if not worthwhile:
             break
-    return np.int64(flipped)
+    return flipped
 
 
 @device

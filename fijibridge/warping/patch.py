@@ -1,10 +1,10 @@
 """Warping one slice or one volume."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
+from fijibridge.core.lazy import lazy
 from fijibridge.images.pair import Patch
 from fijibridge.images.segmentation import Segmentation
 from fijibridge.topology.grid import Grid, count_set, grid_of, values_at
@@ -39,7 +39,7 @@ class PatchWarp:
     object_labels: np.ndarray | None  # the user's label for each object of the reference
     damage: tuple[int, int]  # objects that drawing boundaries between labels erased, and split
 
-    @cached_property
+    @lazy
     def pixels(self) -> int:
         return count_set(self.left_words)
 
@@ -58,12 +58,12 @@ class PatchWarp:
         words = slice(start // 64, (start + plane.size) // 64)
         return [*(plane.crop(plane.unpack(image[words])) for image in images), plane.crop(flags)]
 
-    @cached_property
+    @lazy
     def positions(self) -> np.ndarray:
         """The pixels left, row by row."""
         return self.grid.positions(self.left_words)
 
-    @cached_property
+    @lazy
     def flags(self) -> np.ndarray:
         """The type of each of `positions`."""
         grid, positions = self.grid, self.positions
@@ -78,7 +78,7 @@ class PatchWarp:
             flags[typed] = tws_types(grid, self.warped_words, positions[typed], inside, self.options.radius)
         return flags
 
-    @cached_property
+    @lazy
     def groups(self) -> Groups:
         return group_pixels(self.grid, self.positions, self.flags, values_at(self.warped_words, self.positions))
 
@@ -151,7 +151,7 @@ class Warper:
             (sum(erased for erased, _ in damage), sum(split for _, split in damage)),
         )
 
-    @cached_property
+    @lazy
     def _objects(self) -> tuple[np.ndarray, int]:
         return label(self.reference)
 

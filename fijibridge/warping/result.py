@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from fijibridge.core.lazy import lazy
 from fijibridge.core.provenance import Provenance, plain
 from fijibridge.core.threads import parallel_map
 from fijibridge.images.image import Calibration
@@ -18,7 +18,7 @@ from fijibridge.warping.types import TYPES
 class Tally(NamedTuple):
     """The numbers of one patch, which outlive its images. The counts are functions, as typing is put off."""
 
-    index: int
+    slice: int
     pixels: int
     size: int
     damage: tuple[int, int]
@@ -55,7 +55,7 @@ class WarpingResult:
     layout: Layout
     volume: bool
     tallies: Sequence[Tally] = field(repr=False)
-    # The warp of a tally's index. A stack that stays on disk keeps no images, and is warped again for them.
+    # The warp of a tally's slice. A stack that stays on disk keeps no images, and is warped again for them.
     patch_warp: Callable[[int], PatchWarp] = field(repr=False)
 
     @property
@@ -82,7 +82,7 @@ class WarpingResult:
     def per_slice(self) -> list[dict[str, Any]]:
         """Each slice's error, pixels and counts. A volume has one row."""
         return [
-            {"slice": tally.index, "error": tally.pixels / tally.size, "pixels": tally.pixels, **counts}
+            {"slice": tally.slice, "error": tally.pixels / tally.size, "pixels": tally.pixels, **counts}
             for tally, (counts, _) in zip(self.tallies, self._counted, strict=True)
         ]
 
@@ -92,17 +92,17 @@ class WarpingResult:
         erased, split = np.sum([tally.damage for tally in self.tallies], axis=0).tolist()
         return {"vanished": erased, "split": split}
 
-    @cached_property
+    @lazy
     def warped(self) -> np.ndarray:
         """The warped reference, as bool in the input's shape; False outside the region."""
         return self._assembled(np.dtype(bool), _paint_warped)
 
-    @cached_property
+    @lazy
     def types(self) -> np.ndarray:
         """The flag of each pixel left, as uint16 in the input's shape."""
         return self._assembled(np.dtype(np.uint16), _paint_types)
 
-    @cached_property
+    @lazy
     def errors(self) -> tuple[ErrorRow, ...]:
         """One row an error, by slice and then by first pixel."""
         return tuple(row for rows in self.each_warp(self.rows_of) for row in rows)
@@ -112,7 +112,7 @@ class WarpingResult:
 
     def each_warp(self, use: Callable[[PatchWarp], Any]) -> Iterator[Any]:
         """``use(warp)`` for each patch, in order."""
-        return parallel_map(lambda tally: use(self.patch_warp(tally.index)), self.tallies)
+        return parallel_map(lambda tally: use(self.patch_warp(tally.slice)), self.tallies)
 
     def slice_images(self, index: int) -> SliceImages:
         """One slice, without assembling the stack."""
@@ -136,11 +136,11 @@ class WarpingResult:
         made = self.provenance
         return f"WarpingResult(error={self.error:.6g}, pixels={self.pixels}, {made.engine}, {made.convention})"
 
-    @cached_property
+    @lazy
     def _indices(self) -> set[int]:
-        return {tally.index for tally in self.tallies}
+        return {tally.slice for tally in self.tallies}
 
-    @cached_property
+    @lazy
     def _counted(self) -> list[tuple[dict[str, int], dict[str, int]]]:
         return list(parallel_map(lambda tally: tally.counts(), self.tallies))
 

@@ -1,6 +1,7 @@
 """One row for each error: its type, place, size and the reference objects involved."""
 
 from collections.abc import Mapping
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -71,10 +72,7 @@ def _objects_involved(warp: PatchWarp, group: np.ndarray, names: Mapping[int, st
     objects = pairs & 0xFFFFFFFF
     labels = (objects if warp.object_labels is None else warp.object_labels[objects]).tolist()
     ends = np.searchsorted(pairs >> 32, np.arange(group[-1] + 2)).tolist()
-    return [
-        tuple(names.get(one, one) for one in sorted(set(labels[start:end])))
-        for start, end in zip(ends, ends[1:], strict=False)
-    ]
+    return [tuple(names.get(one, one) for one in sorted(set(labels[start:end]))) for start, end in pairwise(ends)]
 
 
 @kernel

@@ -1,0 +1,56 @@
+"""``fijibridge warp``."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from fijibridge.api.options import Options, SharedOptions
+from fijibridge.cli.options import names, shared_options, threshold_option, volume_option
+from fijibridge.cli.output import emit, json_option
+from fijibridge.warping.options import ORDERS, PAPER_SHRINK, WarpOptions
+
+
+@click.command("warp")
+@click.argument("reference")
+@click.argument("proposal")
+@threshold_option
+@click.option("--mask", metavar="PATH", help="An image or ROI file of the pixels that may flip.")
+@click.option("--max-shrink", type=float, help=f"Pixels by which objects may shrink; the paper has {PAPER_SHRINK}.")
+@volume_option
+@click.option("--allow", type=names, metavar="TYPE,...", help="Types of change that cost nothing.")
+@click.option("--order", type=click.Choice(ORDERS), help="The order of flips: tws, or matched for labels, by default.")
+@click.option("--seed", type=int, default=0, help="Breaks the ties of the greedy order.")
+@click.option("--radius", type=int, help="With --convention tws: how far TWS looks for a split.")
+@click.option("--per-slice", is_flag=True, help="Print a row for each slice too.")
+@click.option("--out", type=Path, metavar="DIR", help="Write the warped image, types, table, ROIs and a picture here.")
+@json_option
+@shared_options
+def command(
+    reference: str,
+    proposal: str,
+    threshold: float,
+    mask: str | None,
+    allow: list[str] | None,
+    per_slice: bool,
+    out: Path | None,
+    as_json: bool,
+    shared: SharedOptions,
+    **warping: Any,
+) -> None:
+    """The warping error: the topological mistakes of PROPOSAL against REFERENCE."""
+    from fijibridge.api.inputs import load_pair
+    from fijibridge.api.warp import pixel_scores, warp_pair
+    from fijibridge.report.warp_text import format_warp
+
+    options = Options.checked(shared)
+    warp_options = WarpOptions(options.convention, allow=tuple(allow or ()), **warping)
+    pair = load_pair(reference, proposal, options, threshold)
+    result = warp_pair(pair, options, warp_options, threshold, mask)
+    beside = pixel_scores(pair, threshold, warp_options.volume)
+    if out is not None:
+        from fijibridge.core.atomic import write_files
+        from fijibridge.report.warp_files import warp_writers
+
+        write_files(out, warp_writers(result), [reference, proposal, mask, options.region])
+    emit(as_json, lambda: result.to_dict() | beside, lambda: format_warp(result, beside, per_slice))
