@@ -173,7 +173,7 @@ def compare_models(
     ('specificity', 'near', True)
     """
     if not isinstance(models, Mapping) or len(models) < 2:
-        raise InputError("A comparison needs two or more models, as a mapping from each name to its synthetic images.")
+        raise InputError("A comparison needs the synthetic images of two or more models, each under its own name.")
     check_alpha(alpha)
     loaded = load_training(training, channel)
     scores = {

@@ -27,6 +27,7 @@ Shape = tuple[int, ...]
 
 _MOST_COLOURS = 4
 _FILES_A_TASK = 4
+_PLAIN_TYPES = {np.dtype(name) for name in ("uint8", "uint16", "float32", "float64")}
 
 
 def is_path(source: Any) -> bool:
@@ -44,13 +45,19 @@ def _size(shape: Shape) -> str:
     return " x ".join(map(str, shape))
 
 
-def _planes(source: Any, name: str, channel: Channel) -> Planes:
+def _planes(source: Any, name: str, channel: Channel, colours_first: bool = False) -> Planes:
+    """With `colours_first`, a short first axis that has no name holds colours, as in PyTorch."""
     image = to_image(source, name)
     if image.axes.endswith("QCYX") and not image.channel_names and image.shape[-3] > _MOST_COLOURS:
         image = replace(image, axes=image.axes.replace("C", "Z"))  # unnamed, and too long for colours: volumes
-    elif channel is not None and image.axes == "QYX" and image.shape[0] <= _MOST_COLOURS:
+    elif colours_first and image.axes == "QYX" and image.shape[0] <= _MOST_COLOURS:
         image = replace(image, axes="CYX")
     return Planes(image, None if channel_axis(image) is None else channel)
+
+
+def _is_plain(source: Any) -> bool:
+    """Whether this is one grey image already, which saves more time than a small image's distance takes."""
+    return type(source) is np.ndarray and source.ndim == 2 and source.size > 0 and source.dtype in _PLAIN_TYPES
 
 
 def _computable(pixels: np.ndarray) -> np.ndarray:
@@ -70,7 +77,10 @@ def _shape(planes: Planes, stack: Shape) -> Shape:
 
 def load_image(source: Any, name: str, channel: Channel) -> tuple[np.ndarray, Shape]:
     """One image or volume, and the shape in which it was given."""
-    planes = _planes(source, name, channel)
+    if _is_plain(source):
+        require_finite(source, name)
+        return source, source.shape
+    planes = _planes(source, name, channel, colours_first=channel is not None)
     pixels = _computable(planes[:]).reshape(_shape(planes, planes.input_shape[:-2]))
     require_finite(pixels, planes.image.name)
     return pixels, planes.input_shape
@@ -101,6 +111,7 @@ class ImageStream:
         if isinstance(source, AppearanceModel):
             raise InputError(f"A model is not {name}; pass its `training`, or its `sample()`.")
         self._name, self._channel, self.shape = name, channel, shape
+        self._colours_first = shape is None or channel is not None  # else a short stack is a small batch
         self.calibration = Calibration()
         if is_path(source) and Path(source).is_dir():
             folder, source = source, image_files(source)
@@ -137,11 +148,16 @@ class ImageStream:
             tasks = (self._items[at : at + _FILES_A_TASK] for at in range(0, len(self.names), _FILES_A_TASK))
             opened = chain.from_iterable(parallel_map(lambda files: list(map(self._open, files)), tasks))
             return chain.from_iterable(map(self._images, opened))
-        # A model may fill one buffer again and again, so each image is copied before the next is asked for.
-        return (image.copy() for item in self._items for image in self._images(self._open(item)))
+        return self._copies()
+
+    def _copies(self) -> Iterator[np.ndarray]:
+        """A model may fill one buffer again and again, so each image is copied before the next is asked for."""
+        for item in self._items:
+            for image in [item] if _is_plain(item) and item.shape == self.shape else self._images(self._open(item)):
+                yield image.copy()
 
     def _open(self, item: Any) -> Planes:
-        return _planes(item, f"one of {self._name}", self._channel)
+        return _planes(item, f"one of {self._name}", self._channel, self._colours_first)
 
     def _images(self, planes: Planes) -> Iterator[np.ndarray]:
         stack = planes.input_shape[:-2]

@@ -117,10 +117,8 @@ def build_model(
         shapes = _landmark_shapes(training)
     else:
         fields = np.atleast_1d(as_numbers(fields, "fields"))[:first]
-        if fields.shape != (count, 2, *shape) or not np.isfinite(fields).all():
-            raise InputError(
-                f"`fields` must be finite x and y shifts of shape {(count, 2, *shape)}, not {fields.shape}."
-            )
+        if fields.shape != (count, 2, *shape) or not (abs(fields) <= max(shape)).all():
+            raise InputError(f"`fields` must be {(count, 2, *shape)} x and y shifts, none longer than the image.")
         shapes = dense_shapes(fields)
     return build(training.images, shapes, modes, _mask(True, training), _provenance(training, True, modes=modes))
 
@@ -165,7 +163,7 @@ def _reference(index: Any, training: Training) -> int:
 
 
 def register_images(
-    images: Any, method: str = "groupwise-model", *, reference: int | None = None, channel: Channel = None
+    images: Any, method: str = "groupwise-mean", *, reference: int | None = None, channel: Channel = None
 ) -> np.ndarray:
     """A dense correspondence across roughly aligned 2D images, by a demons optimiser on their local contrast.
 

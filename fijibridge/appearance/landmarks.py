@@ -10,6 +10,7 @@ from roifile import ROI_TYPE
 
 from fijibridge.appearance.landmark_tables import ROI_NUMBERS, PointSet, read_text_points
 from fijibridge.core.errors import InputError
+from fijibridge.images.rois import _position as roi_position
 from fijibridge.images.rois import read_rois
 
 _ROI_SUFFIXES = (".roi", ".zip")
@@ -59,7 +60,7 @@ def _read_rois(path: Path) -> list[PointSet]:
                 f"{path}: the ROI {roi.name!r} is not a point ROI; mark landmarks with the multi-point tool."
             )
         points = np.asarray(roi.coordinates(), float)
-        position = max(roi.position, roi.z_position, roi.t_position)
+        position = roi_position(roi, ())
         if roi.counter_positions is not None and roi.counter_positions.all() and np.ptp(roi.counter_positions):
             positions = roi.counter_positions
         elif position > 0:
@@ -74,28 +75,24 @@ def _read_rois(path: Path) -> list[PointSet]:
     return loose
 
 
-def _stem(name: str) -> str:
-    """A file's name without its folder, extension or letter case."""
-    return re.sub(r"^.*[/\\]|\.[a-z][a-z0-9]{1,3}$", "", name.strip().lower())
-
-
-def _unpadded(name: str) -> str:
-    """The same without the leading zeros that a spreadsheet drops."""
-    return _stem(name).lstrip("0")
+def _spellings(label: str) -> set[str]:
+    """The file names that a label may mean. ImageJ joins a window's title and a slice's label with a colon."""
+    names = {re.split(r"[/\\]", part)[-1].strip() for part in label.split(":")}
+    return {label, *names, *(re.sub(r"\.[A-Za-z]\w{1,3}$", "", name) for name in names)} - {""}
 
 
 def _by_name(sets: list[PointSet], names: Sequence[str], key: Callable[[str], str]) -> list[list[PointSet]]:
-    """For each image, the sets that name it. ImageJ's labels join a window's title and a slice's with a colon."""
+    """For each image, the sets that name it, with its extension or else without."""
     named: dict[str, list[PointSet]] = {}
     for each in sets:
-        for part in {key(part) for part in [each.label, *each.label.split(":")] if part}:
-            named.setdefault(part, []).append(each)
-    return [named.get(key(name), []) for name in names]
+        for spelling in set(map(key, _spellings(each.label))):
+            named.setdefault(spelling, []).append(each)
+    return [named.get(key(name)) or named.get(key(Path(name).stem), []) for name in names]
 
 
 def _matched(path: Path, sets: list[PointSet], count: int, names: Sequence[str]) -> list[PointSet]:
     """By file name, else by slice number, else in order where only one order is possible."""
-    for key in (str, _stem, _unpadded) if names else ():
+    for key in (str, lambda name: name.lower().lstrip("0")) if names else ():  # spreadsheets drop leading zeros
         found = _by_name(sets, names, key)
         if all(len(each) == 1 for each in found) and len({id(each[0]) for each in found}) == count:
             return [each[0] for each in found]
@@ -136,7 +133,7 @@ def checked(landmarks: np.ndarray, count: int, shape: tuple[int, ...]) -> np.nda
     size = np.array(shape[::-1])
     inside = ((landmarks >= -1) & (landmarks <= size)).all(axis=2).mean(axis=1)
     extent = np.ptp(landmarks, axis=1).max(axis=1)
-    if len(wrong := np.flatnonzero((inside < 0.75) | (extent <= 2))):
+    if len(wrong := np.flatnonzero((inside < 0.75) | (extent <= 2) | (extent > 10 * size.max()))):
         (left, top), (right, bottom) = landmarks[wrong[0]].min(axis=0), landmarks[wrong[0]].max(axis=0)
         raise InputError(
             f"The landmarks of image {wrong[0] + 1} span x {left:g} to {right:g} and y {top:g} to {bottom:g}, "

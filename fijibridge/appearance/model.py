@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from fijibridge.appearance.mesh import as_stored, grid, triangulate, warp
 from fijibridge.appearance.registration import shifts_at
@@ -15,6 +16,7 @@ from fijibridge.core.threads import parallel_map
 
 _FRAME_SIDE = 5
 _DENSE_SIDE = 25
+_MOST_DEVIATIONS = 1000
 _IMAGES_A_TASK = 8
 _PIECE = 2048  # pixels of a texture that stay in the cache while every mode is added
 
@@ -62,8 +64,8 @@ class AppearanceModel:
     def image(self, coefficients: Any) -> np.ndarray:
         """The image at these coefficients, one a mode in standard deviations, in the training images' type."""
         weights = np.array(coefficients, float)
-        if weights.shape != (self.modes,) or not np.isfinite(weights).all():
-            raise InputError(f"The model has {self.modes} modes; give one finite coefficient for each.")
+        if weights.shape != (self.modes,) or not (abs(weights) <= _MOST_DEVIATIONS).all():
+            raise InputError(f"Give {self.modes} coefficients, one a mode, each within ±{_MOST_DEVIATIONS}.")
         mean = self.mean_texture.ravel()
         texture = _mixed(mean, self.texture_modes.reshape(self.modes, mean.size), weights.astype(mean.dtype))
         shape = self.mean_shape + np.einsum("k,kpa->pa", weights, self.shape_modes)
@@ -140,6 +142,7 @@ def dense_shapes(fields: np.ndarray) -> np.ndarray:
     return _with_frame(np.stack([inside + shifts_at(field, inside) for field in fields]), frame)
 
 
+@threadpool_limits.wrap(limits=1, user_api="blas")  # its idle threads would spin on the cores that ours need
 def build(
     images: np.ndarray, shapes: np.ndarray, modes: int, mask: np.ndarray | None, provenance: Provenance
 ) -> AppearanceModel:

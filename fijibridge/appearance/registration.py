@@ -7,6 +7,7 @@ from collections.abc import Callable
 from itertools import islice, pairwise
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from fijibridge.appearance.mesh import resample
 from fijibridge.core.progress import progress
@@ -95,6 +96,7 @@ def _improved(fields: np.ndarray, warped: np.ndarray, targets: np.ndarray) -> np
     return _blur(fields + gradient * step[:, None], _FIELD_BLUR)
 
 
+@threadpool_limits.wrap(limits=1, user_api="blas")  # its idle threads would spin on the cores that ours need
 def register(images: np.ndarray, method: str, reference: int | None = None) -> np.ndarray:
     """A field for each of the roughly aligned images. Only the pairwise method uses the `reference` image."""
     if method == "pairwise" and reference is None:

@@ -133,13 +133,11 @@ def distance_matrices(
         return [neighbourhood.pad(training, dtype) for neighbourhood in neighbourhoods]
 
     def columns(batch: list[np.ndarray]) -> np.ndarray:
-        images = np.stack(batch)
-        require_finite(images, "the synthetic images")
-        dtype = working_type(training.dtype, images.dtype)
+        for image in batch:
+            require_finite(image, "the synthetic images")
+        dtype = working_type(training.dtype, *{image.dtype for image in batch})
         pairs = zip(neighbourhoods, padded_training(dtype), strict=True)
-        return np.stack(
-            [near.distances(padded, near.pad(images, dtype), symmetric=symmetric) for near, padded in pairs]
-        )
+        return np.stack([near.distances(padded, near.pad(batch, dtype), symmetric=symmetric) for near, padded in pairs])
 
     parts = list(parallel_map(columns, _batches(synthetic)))
     if not parts:

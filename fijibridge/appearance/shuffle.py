@@ -4,6 +4,8 @@ Images are padded once with their edge pixels and flattened, so that a neighbour
 """
 
 import math
+from collections.abc import Sequence
+from functools import lru_cache
 from numbers import Real
 
 import numpy as np
@@ -30,7 +32,11 @@ def offsets(radius: float, shape: tuple[int, ...]) -> np.ndarray:
     """The whole offsets shorter than `radius` that fit in an image of this shape, one a row, the shortest first."""
     if not isinstance(radius, Real) or not 0 < radius < math.inf:
         raise InputError(f"The radius must be a number above 0, not {radius!r}; 1 compares pixel with pixel.")
-    reach = [min(math.ceil(radius), size) - 1 for size in shape]
+    return _disc(float(radius), tuple(min(math.ceil(radius), size) - 1 for size in shape))
+
+
+@lru_cache(maxsize=4)
+def _disc(radius: float, reach: tuple[int, ...]) -> np.ndarray:
     if math.prod(2 * steps + 1 for steps in reach) > MAX_PATCH:
         raise InputError(f"A radius of {radius:g} spans over {MAX_PATCH:,} pixels; use a smaller one.")
     lengths = np.sqrt(sum(axis**2 for axis in np.ix_(*(np.arange(-steps, steps + 1) for steps in reach))))
@@ -47,7 +53,6 @@ class Neighbourhood:
         padded = [size + 2 * steps for size, steps in zip(shape, reach, strict=True)]
         strides = [math.prod(padded[axis + 1 :]) for axis in range(len(shape))]
         spare = -(-VECTOR_BYTES // strides[0])  # so that the last vector ends inside the array
-        self._margins = [(reach[0], reach[0] + spare)] + [(steps, steps) for steps in reach[1:]]
         self._inside = tuple(slice(steps, steps + size) for size, steps in zip(shape, reach, strict=True))
         self._steps = disc @ strides
         self._counted = np.zeros([padded[0] + spare, *padded[1:]], bool)
@@ -55,9 +60,15 @@ class Neighbourhood:
         self._pixels = np.count_nonzero(self._counted)
         self._tasks: dict[int, list[np.ndarray]] = {}
 
-    def pad(self, images: np.ndarray, dtype: np.dtype) -> np.ndarray:
-        """A set of images in the form that `distances` takes."""
-        padded = np.pad(np.ascontiguousarray(images, dtype), [(0, 0), *self._margins], mode="edge")
+    def pad(self, images: np.ndarray | Sequence[np.ndarray], dtype: np.dtype) -> np.ndarray:
+        """A set of images in the form that `distances` takes. `numpy.pad` would copy them twice more."""
+        padded = np.empty((len(images), *self._counted.shape), dtype)
+        for place, image in zip(padded, images, strict=True):
+            place[self._inside] = image
+        for axis, inside in enumerate(self._inside, 1):
+            lines = padded.swapaxes(0, axis)
+            lines[: inside.start] = lines[inside.start].copy()
+            lines[inside.stop :] = lines[inside.stop - 1].copy()
         return padded.reshape(len(images), -1)
 
     def pad_pair(self, a: np.ndarray, b: np.ndarray) -> list[np.ndarray]:
