@@ -1,0 +1,175 @@
+"""Starting the one JVM of this process, or joining the one that runs."""
+
+import logging
+import os
+import re
+import sys
+import threading
+from dataclasses import dataclass, field
+from functools import cache
+from typing import Any
+
+from fijibridge.core.errors import EngineError
+from fijibridge.fiji.installation import Installation, find_fiji
+from fijibridge.fiji.java import find_java
+
+TWS_PACKAGE = "trainableSegmentation.metrics"
+_JAVA_TO_DOWNLOAD = 21
+
+_log = logging.getLogger("fijibridge")
+_starting = threading.Lock()
+_runtime: "Runtime | None" = None
+
+
+@dataclass(frozen=True)
+class Runtime:
+    """The Java that the Fiji engine runs in."""
+
+    route: str  # "imagej.init", "scyjava" for a folder without ImageJ2, or "running JVM"
+    location: str  # the folder or the endpoint; for a running JVM, the jar of TWS
+    versions: dict[str, str]  # of "java", "imagej", "tws" and, with a gateway, "imagej2"
+    gateway: Any = field(repr=False)  # None without ImageJ2
+    process: int = field(default_factory=os.getpid, repr=False)
+
+
+def start(fiji: str | os.PathLike[str] | None = None) -> Runtime:
+    """Make TWS available, once: later calls return the same `Runtime`, whatever `fiji` is.
+
+    A JVM that runs already is used as it is; if it lacks TWS, the jars of a local Fiji are added to it.
+
+    Parameters
+    ----------
+    fiji
+        A Fiji folder or a Maven endpoint. By default ``FIJIBRIDGE_FIJI``, else a Fiji in a usual place, else Fiji
+        2.17.0 with TWS 4.0.0 is downloaded.
+    """
+    global _runtime
+    if _runtime is None:
+        with _starting:
+            _runtime = _runtime or (_join(fiji) if _is_running() else _launch(find_fiji(fiji)))
+    if _runtime.process != os.getpid():
+        raise EngineError("Java does not survive a fork; start worker processes with the 'spawn' method.")
+    return _runtime
+
+
+@cache
+def java_class(name: str) -> Any:
+    """A Java class by its full name. This starts the JVM only if none runs, so that conversion needs no TWS."""
+    if not _is_running():
+        start()
+    import jpype
+
+    return jpype.JClass(name)
+
+
+def _is_running() -> bool:
+    return "jpype" in sys.modules and sys.modules["jpype"].isJVMStarted()
+
+
+def _launch(installation: Installation) -> Runtime:
+    major = _choose_java(installation)
+    import jpype.config
+    import scyjava
+
+    # "never" crashes imagej.init. With "auto" and the version of JAVA_HOME, nothing is fetched.
+    scyjava.config.set_java_constraints(fetch="auto", version=str(major))
+    scyjava.config.add_option("-Dimagej.updater.disableAutocheck=true")
+    jpype.config.destroy_jvm = False  # or one of TWS's threads could hold up the exit
+    try:
+        gateway = _start_gateway(installation) if installation.has_gateway else _start_bare(installation)
+    except Exception as error:
+        remedy = "check it with `fijibridge doctor`" if installation.jars else "go online, or name a local Fiji"
+        raise EngineError(f"Cannot start {installation.location} ({first_line(error)}); {remedy}.") from error
+    return _described("scyjava" if gateway is None else "imagej.init", installation.location, gateway)
+
+
+def _choose_java(installation: Installation) -> int:
+    if not installation.jars:
+        _log.warning(
+            "Using %s from Maven; the first run downloads several hundred MB. "
+            "To use a local Fiji instead, name it with --fiji or FIJIBRIDGE_FIJI.",
+            installation.location,
+        )
+    try:
+        java = find_java(installation)
+    except EngineError:
+        if installation.jars:
+            raise
+        _log.warning("No suitable Java is installed; the first run downloads Java %d.", _JAVA_TO_DOWNLOAD)
+        return _JAVA_TO_DOWNLOAD
+    os.environ["JAVA_HOME"] = str(java.home)
+    return java.major
+
+
+def _start_gateway(installation: Installation) -> Any:
+    import imagej
+
+    if installation.jars:
+        _stay_offline()
+    if not (gateway := imagej.init(installation.location, mode="headless")):
+        raise RuntimeError("it has no ImageJ2")
+    return gateway
+
+
+def _start_bare(installation: Installation) -> None:
+    import scyjava
+
+    _stay_offline()
+    scyjava.config.add_classpath(*map(str, installation.jars))
+    scyjava.config.enable_headless_mode()
+    try:
+        scyjava.start_jvm()
+    except TypeError:
+        # After `import imagej`, imglyb looks for its own jar as soon as the JVM is up. TWS does not need it.
+        if not (_is_running() and "imglyb" in sys.modules):
+            raise
+
+
+def _stay_offline() -> None:
+    """`import imagej` asks for imglyb from Maven, even where the folder has it."""
+    from scyjava.config import endpoints
+
+    endpoints[:] = [endpoint for endpoint in endpoints if "imglib2-imglyb" not in endpoint]
+
+
+def _join(fiji: str | os.PathLike[str] | None) -> Runtime:
+    import jpype
+
+    if _loaded(f"{TWS_PACKAGE}.WarpingError") is None:
+        for jar in find_fiji(fiji).jars:
+            jpype.addClassPath(jar)
+    legacy = _loaded("net.imagej.legacy.LegacyService")
+    service = legacy and legacy.getInstance()
+    # A gateway is only a view of its context, so this one shares everything with the user's.
+    return _described("running JVM", None, java_class("net.imagej.ImageJ")(service.getContext()) if service else None)
+
+
+def _loaded(name: str) -> Any:
+    import jpype
+
+    try:
+        return jpype.JClass(name)
+    except (TypeError, jpype.JException):
+        return None
+
+
+def _described(route: str, location: str | None, gateway: Any) -> Runtime:
+    if (tws := _loaded(f"{TWS_PACKAGE}.WarpingError")) is None:
+        raise EngineError(
+            f"{location or 'The running JVM'} has no Trainable Weka Segmentation, or lacks a jar that it needs; "
+            "start ImageJ from a full Fiji, or name one with FIJIBRIDGE_FIJI."
+        )
+    jar = str(tws.class_.getProtectionDomain().getCodeSource().getLocation().getPath())
+    in_name = re.search(r"-(\d[^/]*)\.jar$", jar)
+    versions = {
+        "java": java_class("java.lang.System").getProperty("java.version"),
+        "imagej": str(java_class("ij.IJ").getVersion()).rpartition("/")[2],
+        "tws": tws.class_.getPackage().getImplementationVersion() or (in_name[1] if in_name else "unknown"),
+    }
+    if gateway is not None:
+        versions["imagej2"] = str(gateway.getVersion()).partition("/")[0]
+    return Runtime(route, location or jar, {name: str(version) for name, version in versions.items()}, gateway)
+
+
+def first_line(error: BaseException) -> str:
+    return str(error).strip().partition("\n")[0].rstrip(".") or type(error).__name__
