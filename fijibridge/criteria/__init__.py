@@ -1,1 +1,1 @@
-"""The overlap table, contour distances, border thinning, and the registry of all criteria."""
+"""Segmentation criteria: one overlap table, one pair of distance maps, border thinning, and the registry."""

@@ -1,0 +1,81 @@
+"""What `evaluate`, `isbi_scores` and `sweep` share: the choice of engine, and the walk over the slices."""
+
+import math
+import os
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from fijibridge.api.inputs import load_pair
+from fijibridge.api.options import Options, SharedOptions
+from fijibridge.core.errors import InputError
+from fijibridge.core.progress import progress
+from fijibridge.core.threads import parallel_map
+from fijibridge.criteria.comparison import Request
+from fijibridge.criteria.measuring import Measurement, measure_patch
+from fijibridge.criteria.registry import CRITERIA, Criterion
+from fijibridge.criteria.settings import CriteriaOptions, Settings
+from fijibridge.images.pair import Pair, Patch
+
+Measurer = Callable[[Patch, Request], list[Measurement]]
+
+
+class ScoringOptions(SharedOptions, CriteriaOptions, total=False):
+    """The options of the inputs and the engine, and those of single criteria."""
+
+
+def checked(stated: Mapping[str, Any], volume: bool) -> tuple[Options, Settings]:
+    """Split ScoringOptions into its two parts, and check them."""
+    own = {name: value for name, value in stated.items() if name in CriteriaOptions.__optional_keys__}
+    options = Options.checked({name: value for name, value in stated.items() if name not in own})
+    if volume and options.convention == "tws":
+        raise InputError("TWS scores slice by slice, so `volume` needs the exact convention and the native engine.")
+    return options, Settings(**own)
+
+
+def choose_measurer(options: Options) -> Measurer:
+    """The engine: a function that gives a patch's measurement at each threshold. Pool threads call it."""
+    if options.engine == "fiji":
+        raise InputError("The Fiji engine does not give these scores; use engine native.")
+    return measure_patch
+
+
+def load_others(
+    references: Sequence[Any], proposal: Any, criteria: Sequence[Criterion], options: Options, threshold: float | None
+) -> list[Pair]:
+    """The proposal paired with each further reference."""
+    if not isinstance(references, list | tuple):
+        raise InputError("`other_references` takes a list of images.")
+    if references and CRITERIA["pri"] not in criteria:
+        raise InputError("Only the metric pri uses `other_references`; add it to `metrics`.")
+    return [load_pair(reference, proposal, options, threshold) for reference in references]
+
+
+def measure_pair(
+    pair: Pair, request: Request, measurer: Measurer, volume: bool = False, others: Sequence[Pair] = ()
+) -> list[Sequence[Measurement]]:
+    """For each threshold, the measurement of each slice, or the volume's one. No slice is kept."""
+    whole = volume and pair.shape[0] > 1
+
+    def measure(one: Pair, index: int, asked: Request) -> list[Measurement]:
+        patch = one.volume() if whole else one.patch(index)
+        return measurer(patch, asked) if patch.size else [Measurement()] * len(asked.thresholds)
+
+    def measure_slice(index: int) -> list[Measurement]:
+        own = measure(pair, index, request)
+        if not others:
+            return own
+        only_pri = replace(request, criteria=[CRITERIA["pri"]], worst_objects=0)
+        return list(map(_with_mean_pri, own, *(measure(other, index, only_pri) for other in others)))
+
+    count = 1 if whole else pair.shape[0]
+    return list(zip(*progress(parallel_map(measure_slice, range(count)), count, "slices"), strict=True))
+
+
+def _with_mean_pri(own: Measurement, *others: Measurement) -> Measurement:
+    indices = [one.values["pri"] for one in (own, *others) if "pri" in one.values]
+    return replace(own, values={**own.values, "pri": math.fsum(indices) / len(indices)}) if indices else own
+
+
+def paths_among(*inputs: Any) -> tuple[Any, ...]:
+    return tuple(source for source in inputs if isinstance(source, str | os.PathLike))

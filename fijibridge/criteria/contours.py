@@ -1,0 +1,140 @@
+"""Criteria on the distances between two sets of points: the reference's T and the proposal's S."""
+
+import math
+from collections.abc import Collection
+from dataclasses import dataclass
+
+import numpy as np
+
+from fijibridge.core.kernels import kernel
+from fijibridge.core.threads import parallel_map
+from fijibridge.criteria.lazy import lazy
+from fijibridge.topology.distance import DistanceMap, blocks
+
+
+class PointSet:
+    """The true pixels of an array, and the distances to them. With `keep`, no distance is worked out twice."""
+
+    def __init__(self, points: np.ndarray, spacing: tuple[float, ...], keep: bool = False) -> None:
+        self.points, self.spacing = points, spacing
+        self._kept: dict[int, np.ndarray] | None = {} if keep else None
+
+    @lazy
+    def map(self) -> DistanceMap:
+        return DistanceMap(self.points, self.spacing)
+
+    def squared(self, span: slice) -> np.ndarray:
+        """The squared distances from every pixel of a block."""
+        if self._kept is None:
+            return self.map.block(span)
+        if span.start not in self._kept:
+            self._kept[span.start] = self.map.block(span)
+        return self._kept[span.start]
+
+
+@dataclass(frozen=True, eq=False)
+class Distances:
+    """d(x, T) for each x in S, d(x, S) for each x in T, and Baddeley's delta by exponent."""
+
+    to_reference: np.ndarray
+    to_proposal: np.ndarray
+    baddeley: dict[float, float]
+
+    @property
+    def _directions(self) -> list[np.ndarray]:
+        return [distances for distances in (self.to_reference, self.to_proposal) if len(distances)]
+
+    @property
+    def hausdorff(self) -> float:
+        return max((float(distances.max()) for distances in self._directions), default=0.0)
+
+    @property
+    def hausdorff95(self) -> float:
+        if len(self._directions) < 2:
+            return self.hausdorff
+        return max(float(np.percentile(distances, 95)) for distances in self._directions)
+
+    @property
+    def assd(self) -> float:
+        points = len(self.to_reference) + len(self.to_proposal)
+        return float(self.to_reference.sum() + self.to_proposal.sum()) / points if points else 0.0
+
+    @property
+    def mean(self) -> float:
+        if not len(self.to_reference):
+            return math.nan if len(self.to_proposal) else 0.0
+        return float(self.to_reference.mean())
+
+    @property
+    def variance(self) -> float:
+        if len(self._directions) < 2:
+            return math.nan if self._directions else 0.0
+        return float(self.to_reference.var())
+
+    def figure_of_merit(self, alpha: float) -> float:
+        points = max(len(self.to_reference), len(self.to_proposal))
+        return float((1 / (1 + alpha * self.to_reference**2)).sum()) / points if points else 1.0
+
+
+def measure_distances(
+    reference: PointSet,
+    proposal: PointSet,
+    region: np.ndarray | None = None,
+    exponents: Collection[float] = (),
+    cutoff: float = math.inf,
+) -> Distances:
+    """Reduce both distance maps a block at a time. Baddeley's `exponents`, and they alone, use `cutoff`."""
+    powers = np.array(sorted(exponents), float)
+
+    def reduce(span: slice) -> tuple[np.ndarray, np.ndarray, float, np.ndarray]:
+        to_reference, to_proposal = reference.squared(span), proposal.squared(span)
+        ends = to_reference[proposal.points[span]], to_proposal[reference.points[span]]
+        if not len(powers):
+            return *ends, 0.0, powers
+        if region is not None:
+            to_reference, to_proposal = to_reference[region[span]], to_proposal[region[span]]
+        return *ends, *_power_sums(to_reference.reshape(-1), to_proposal.reshape(-1), cutoff, powers)
+
+    list(parallel_map(lambda points: points.map, (reference, proposal)))
+    to_reference, to_proposal, scales, sums = zip(*parallel_map(reduce, blocks(reference.points.shape)), strict=True)
+    pixels = reference.points.size if region is None else int(np.count_nonzero(region))
+    largest = max(scales)
+    baddeley = dict.fromkeys(exponents, largest)
+    if 0 < largest < math.inf:
+        totals = ((np.array(scales)[:, None] / largest) ** powers * sums).sum(axis=0)
+        baddeley = dict(zip(powers.tolist(), (largest * (totals / pixels) ** (1 / powers)).tolist(), strict=True))
+    return Distances(np.sqrt(np.concatenate(to_reference)), np.sqrt(np.concatenate(to_proposal)), baddeley)
+
+
+@kernel(fastmath={"reassoc"})
+def _power_sums(first: np.ndarray, second: np.ndarray, cutoff: float, powers: np.ndarray) -> tuple[float, np.ndarray]:
+    """The largest gap between two squared distance maps, and each sum of (gap / largest)^p, which cannot overflow."""
+    gaps, sums = np.empty(len(first)), np.zeros(len(powers))
+    for i in range(len(gaps)):
+        one, other = np.sqrt(first[i]), np.sqrt(second[i])
+        one, other = one if one < cutoff else cutoff, other if other < cutoff else cutoff
+        gaps[i] = 0.0 if one == other else abs(one - other)
+    bits, most = gaps.view(np.int64), np.zeros(1, np.int64)  # ordered as the floats are, and quicker to compare
+    top = 0
+    for i in range(len(bits)):
+        top = max(top, bits[i])
+    most[0] = top
+    largest = most.view(np.float64)[0]
+    if not 0 < largest < np.inf:
+        return largest, sums
+    for i in range(len(gaps)):
+        gaps[i] /= largest
+    for index in range(len(powers)):
+        power, total = powers[index], 0.0
+        if power < 32 and power == int(power):
+            for i in range(len(gaps)):
+                square, product = gaps[i], 1.0
+                for bit in range(5):
+                    product *= square if int(power) >> bit & 1 else 1.0
+                    square *= square
+                total += product
+        else:
+            for i in range(len(gaps)):
+                total += gaps[i] ** power
+        sums[index] = total
+    return largest, sums

@@ -1,0 +1,29 @@
+"""A sweep as text, and as files."""
+
+from pathlib import Path
+
+from fijibridge.core.atomic import PathLike, Writer, write_files
+from fijibridge.criteria.sweep import Sweep
+from fijibridge.report.scores import inputs_text, unit_of
+from fijibridge.report.text import format_table
+
+
+def sweep_text(sweep: Sweep) -> str:
+    table = format_table([list(row.values()) for row in sweep.rows], ["threshold", *sweep])
+    best = [
+        (name, sweep.best[name], sweep.best_values[name], unit_of(name, sweep.unit), "" if by == name else by)
+        for name, by in sweep.picked_by.items()
+    ]
+    notes = ["A threshold that leaves the proposal blank or full is never picked."]
+    if any(by != name for name, by in sweep.picked_by.items()):
+        notes.append("Such a proposal has a low warping error, so masked_warping_error picks for all warping metrics.")
+    picks = format_table(best, ["metric", "best threshold", "value there", "unit", "picked by"])
+    return "\n\n".join([inputs_text(sweep.provenance), table, picks, "\n".join(notes)])
+
+
+def write_sweep(sweep: Sweep, folder: PathLike) -> list[Path]:
+    """Write sweep.csv, and each of `sweep_figures` as a PNG."""
+    from fijibridge.report.sweep_figures import sweep_figures
+
+    writers: dict[str, Writer] = {f"{name}.png": figure.savefig for name, figure in sweep_figures(sweep).items()}
+    return write_files(folder, {"sweep.csv": sweep.to_csv, **writers}, sweep.input_paths)
