@@ -39,7 +39,7 @@ def judge(survey: Survey, full_scale: int) -> Literal["labels", "probability"] |
     bright = 2 * survey.high >= full_scale
     # In noise of many levels most values occur once, and so are whole by accident.
     speckled = 2 * pieces > pixels >= _SMALL_IMAGE and whole < values
-    if (2 * whole > values or not values) and not speckled and (not bright or 3 * flat >= max(between, 1)):
+    if (2 * whole > values or not values) and not speckled and (not bright or 3 * flat >= between > 0):
         return "labels"
     several = np.count_nonzero(present) + (survey.low == 0) > 3
     if bright and survey.low >= 0 and several and 10 * flat < between and not (dense and pieces < 1.5 * values):

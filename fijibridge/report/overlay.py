@@ -13,7 +13,7 @@ from matplotlib.patheffects import withStroke
 from fijibridge.warping.result import SliceImages, WarpingResult
 from fijibridge.warping.types import COLOURS, FLAGS
 
-GREYS = {"background": "#FFFFFF", "object in both": "#D4D4D4", "displaced, no error": "#8C8C8C"}
+GREYS = {"background": "#FFFFFF", "object in both": "#D4D4D4", "differs, warped away": "#8C8C8C"}
 PALETTE = np.array([np.multiply(to_rgb(colour), 255).round() for colour in (GREYS | COLOURS).values()], np.uint8)
 
 _MARKERS = dict(zip(COLOURS, "os^vDpXDp<>", strict=True))
@@ -50,7 +50,7 @@ def overlay_figure(result: WarpingResult) -> Figure:
 
 def side_by_side(results: Mapping[str, WarpingResult]) -> Figure:
     """The shared reference of 2D results, then each result under its title."""
-    figure = Figure(figsize=(3.6 * (len(results) + 1), 4.3), dpi=100, layout="constrained")
+    figure = Figure(figsize=(3.7 * (len(results) + 1), 4.7), dpi=100, layout="constrained")
     first, *others = figure.subplots(1, len(results) + 1)
     first.imshow(
         PALETTE[next(iter(results.values())).slice_images(0).reference.view(np.uint8)], interpolation="nearest"

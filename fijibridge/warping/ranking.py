@@ -64,7 +64,7 @@ def _gather(
                     key = 0
                     if len(scores):  # the bits of a positive float rise with its value
                         distance = np.float32(abs(np.float64(scores[np.uint64(first_score + x)]) - level))
-                        key = 0x7FFFFFFF - np.float32(distance).view(np.int32)
+                        key = 0x7FFFFFFF - int(np.float32(distance).view(np.int32))
                     items[count] = key << _PLACE_BITS | (x << y_bits | y) << z_bits | z
                     count += np.uint64(1)
 

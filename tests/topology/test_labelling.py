@@ -1,0 +1,36 @@
+import numpy as np
+import pytest
+import skimage.measure
+
+from fijibridge.topology.labelling import label
+from fijibridge.topology.separation import separate, separation_damage
+from tests import oracles
+
+
+@pytest.mark.parametrize("ndim", [2, 3])
+@pytest.mark.parametrize("full", [False, True])
+def test_pieces_of_equal_value_match_scikit_image(ndim, full):
+    random = np.random.default_rng(ndim)
+    for _ in range(300):
+        image = random.integers(0, random.integers(2, 4), random.integers(1, 10, ndim), dtype=np.uint8)
+        expected, count = skimage.measure.label(image, connectivity=ndim if full else 1, return_num=True)
+        labels, found = label(image, full)
+        assert found == count == len(set(zip(labels[image > 0], expected[image > 0], strict=True)))
+        assert list(dict.fromkeys(labels[labels > 0])) == list(range(1, count + 1))
+
+
+@pytest.mark.parametrize("ndim", [2, 3])
+def test_separation_follows_the_rule_and_leaves_no_labels_touching(ndim):
+    random = np.random.default_rng(1)
+    for _ in range(60):
+        labels = random.integers(0, 4, random.integers(1, 9 if ndim == 2 else 5, ndim))
+        kept = separate(labels)
+        np.testing.assert_array_equal(kept, oracles.separate(labels))
+        assert label(kept)[1] == skimage.measure.label(labels * kept, connectivity=1).max()
+
+
+def test_separation_reports_thin_objects_that_vanish_or_split():
+    erased = oracles.picture("12")
+    assert separation_damage(erased, separate(erased)) == (1, 0)
+    crossed = oracles.picture("11111 ..2..")
+    assert separation_damage(crossed, separate(crossed)) == (0, 1)
