@@ -8,6 +8,9 @@ from .api.appearance_models import draw_phantoms as draw_phantoms
 from .api.appearance_models import evaluate_landmarks as evaluate_landmarks
 from .api.appearance_models import register_images as register_images
 from .api.appearance_models import validate_measures as validate_measures
+from .api.batch.result import BatchResult as BatchResult
+from .api.batch.run import batch as batch
+from .api.cluster import cluster as cluster
 from .api.evaluate import evaluate as evaluate
 from .api.isbi import isbi_scores as isbi_scores
 from .api.sweep import sweep as sweep

@@ -33,6 +33,20 @@ def _use_fiji(context: click.Context, parameter: click.Parameter, fiji: str | No
         os.environ["FIJIBRIDGE_FIJI"] = fiji
 
 
+def _use_scheduler(context: click.Context, parameter: click.Parameter, address: str | None) -> None:
+    if address is not None:
+        from fijibridge.api.cluster import cluster
+
+        context.with_resource(cluster(address))
+
+
+scheduler_option = click.option(
+    "--scheduler",
+    metavar="ADDRESS",
+    callback=_use_scheduler,
+    expose_value=False,
+    help="Work on this Dask cluster, whose workers see the same files.",
+)
 threshold_option = click.option(
     "-t", "--threshold", type=float, default=0.5, help="The proposal is object above this: 0 to 1 unless it is raw."
 )

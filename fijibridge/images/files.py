@@ -1,6 +1,8 @@
 """Reading an image from a file, or from a folder of slices."""
 
+import re
 from dataclasses import replace
+from functools import cache
 from importlib import import_module
 from pathlib import Path
 
@@ -8,11 +10,15 @@ import numpy as np
 
 from fijibridge.core.atomic import PathLike
 from fijibridge.core.errors import InputError
+from fijibridge.images import formats
 from fijibridge.images.image import Image, check_size, guess_axes
-from fijibridge.images.paged import PagedArray, reading, stays_on_disk
+from fijibridge.images.paged import PagedArray, Reopenable, reading, stays_on_disk
 
 _TIFF_SUFFIXES = {".tif", ".tiff", ".btf", ".tf8"}
 _TIFF_SIGNATURES = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
+_HDF5_SUFFIXES = (".h5", ".hdf5", ".hdf", ".he5")
+_NIFTI_SUFFIXES = (".nii", ".nii.gz")
+_EXTENSION = re.compile(r"(?<=.)(\.ome)?(\.nii\.gz|\.[^.]+)$", re.IGNORECASE)
 
 
 def read_image(path: PathLike) -> Image:
@@ -22,37 +28,80 @@ def read_image(path: PathLike) -> Image:
     ----------
     path
         A TIFF (ImageJ, OME, BigTIFF, compressed), anything that Pillow reads, a ``.npy`` file, or a folder of slices.
+        With the extra ``formats``: NIfTI, HDF5 and Zarr, where ``file.h5:/dataset`` names one image of several.
 
     Returns
     -------
     Image
         ``numpy.asarray`` of it gives the pixels. A large stack stays on disk until then.
     """
-    path = Path(path)
     with reading(str(path)):
-        if path.is_dir():
-            return _read_folder(path)
-        with path.open("rb") as file:
-            signature = file.read(6)
-        if not signature:
-            raise InputError(f"{path} is empty.")
-        if signature == b"\x93NUMPY":
-            return _read_npy(path)
-        if signature.startswith(_TIFF_SIGNATURES):
-            return import_module("fijibridge.images.tiff").read_tiff(path)
-        return import_module("fijibridge.images.pictures").read_picture(path)
+        image = _read(*split_location(path))
+    return image if isinstance(image.data, np.ndarray) else replace(image, data=Reopenable(image.data, path))
+
+
+def split_location(location: PathLike) -> tuple[Path, str]:
+    """The file and the dataset of ``file.h5:/dataset``. A colon that is part of a file's name stays there."""
+    text = str(Path(location))
+    if ":" in text and not Path(text).exists():
+        for colon in re.finditer(r"(?<=..):", text):  # not a drive's
+            if Path(text[: colon.start()]).exists():
+                return Path(text[: colon.start()]), text[colon.end() :].replace("\\", "/")
+    return Path(text), ""
+
+
+def bare_name(path: Path) -> str:
+    """A file's name without its extension, of which ``.ome.tif`` and ``.nii.gz`` are each one."""
+    return path.name if path.is_dir() and path.suffix != ".zarr" else _EXTENSION.sub("", path.name)
+
+
+def is_image(path: Path) -> bool:
+    """Whether a file is named like an image, or a folder is a Zarr store or holds slices."""
+    if path.is_dir():
+        return formats.is_zarr(path) or any(file.suffix.lower() in _slice_suffixes() for file in path.glob("*"))
+    return path.suffix.lower() in _slice_suffixes() or path.name.lower().endswith(_HDF5_SUFFIXES + _NIFTI_SUFFIXES)
 
 
 def image_files(folder: PathLike) -> list[Path]:
     """The image files in a folder, in natural order: 2 comes before 10. Hidden files are left out."""
-    import PIL.Image
     from natsort import natsorted, ns
 
-    readable = {suffix for suffix, kind in PIL.Image.registered_extensions().items() if kind in PIL.Image.OPEN}
-    suffixes = (readable | _TIFF_SUFFIXES | {".npy"}) - {".h5", ".hdf", ".eps", ".ps"}
+    suffixes = _slice_suffixes()
     with reading(str(folder)):
         files = [file for file in Path(folder).iterdir() if file.suffix.lower() in suffixes and file.name[0] != "."]
     return natsorted(sorted(files), key=lambda file: file.stem, alg=ns.IGNORECASE)
+
+
+@cache
+def _slice_suffixes() -> set[str]:
+    import PIL.Image
+
+    readable = {suffix for suffix, kind in PIL.Image.registered_extensions().items() if kind in PIL.Image.OPEN}
+    return (readable | _TIFF_SUFFIXES | {".npy"}) - {*_HDF5_SUFFIXES, ".eps", ".ps"}
+
+
+def _read(path: Path, inside: str) -> Image:
+    signature = b""
+    if not path.is_dir():
+        with path.open("rb") as file:
+            signature = file.read(6)
+        if not signature:
+            raise InputError(f"{path} is empty.")
+    elif formats.is_zarr(path):
+        return formats.read_zarr(path, inside)
+    if signature == b"\x89HDF\r\n" or (signature and path.suffix.lower() in _HDF5_SUFFIXES):
+        return formats.read_hdf5(path, inside)
+    if inside:
+        raise InputError(f"{path} is neither HDF5 nor Zarr, so it has no {inside}; for a channel, state `channel`.")
+    if not signature:
+        return _read_folder(path)
+    if signature == b"\x93NUMPY":
+        return _read_npy(path)
+    if signature.startswith(_TIFF_SIGNATURES):
+        return import_module("fijibridge.images.tiff").read_tiff(path)
+    if path.name.lower().endswith(_NIFTI_SUFFIXES):
+        return formats.read_nifti(path)
+    return import_module("fijibridge.images.pictures").read_picture(path)
 
 
 def _read_npy(path: Path) -> Image:

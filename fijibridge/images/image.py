@@ -67,6 +67,7 @@ class Image:
     channel_names: tuple[str, ...] = ()
     inverting_lut: bool = False
     label_names: Mapping[int, str] = field(default_factory=dict)  # for labels drawn from ROIs
+    orientation: str = ""  # where x, y and z point in the body, such as "RAS", if the file says
 
     @property
     def shape(self) -> tuple[int, ...]:

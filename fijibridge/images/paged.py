@@ -4,10 +4,12 @@ import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from fijibridge.core.atomic import PathLike
 from fijibridge.core.errors import FijiBridgeError, InputError
 from fijibridge.images.image import MAX_LOADED_BYTES, Sliceable
 
@@ -49,6 +51,33 @@ class PagedArray:
         return self if stays_on_disk(self.shape, self.dtype, self.page_axis) else self[(slice(None),) * len(self.shape)]
 
 
+class Reopenable:
+    """The pixels of a file that is open. Another process, such as a cluster's worker, opens the file for itself."""
+
+    def __init__(self, data: Sliceable, location: PathLike) -> None:
+        self._data, self._location = data, Path(location).absolute()
+        self.shape, self.dtype = data.shape, data.dtype
+
+    def __getitem__(self, index: tuple[Any, ...]) -> np.ndarray:
+        return self._data[index]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _reopen, (self._location, self.shape, self.dtype)
+
+
+def _reopen(location: Path, shape: tuple[int, ...], dtype: np.dtype) -> Sliceable:
+    from fijibridge.images.files import read_image
+
+    data = read_image(location).data
+    if (data.shape, data.dtype) != (shape, dtype):
+        raise InputError(f"A worker finds another image at {location}; all machines need the same files.")
+    return data
+
+
+def is_large(shape: tuple[int, ...], dtype: np.dtype) -> bool:
+    return math.prod(shape) * dtype.itemsize > MAX_LOADED_BYTES
+
+
 def stays_on_disk(shape: tuple[int, ...], dtype: np.dtype, page_axis: int) -> bool:
     """Whether a stack is large enough to be read by pages."""
-    return math.prod(shape[:page_axis]) > 1 and math.prod(shape) * dtype.itemsize > MAX_LOADED_BYTES
+    return math.prod(shape[:page_axis]) > 1 and is_large(shape, dtype)

@@ -1,0 +1,1 @@
+"""Whole data sets: pairing the files, scoring with a journal, and the statistics."""
