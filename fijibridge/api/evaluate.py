@@ -5,10 +5,17 @@ from numbers import Integral
 from typing import Any, Unpack
 
 from fijibridge.api.inputs import load_pair
-from fijibridge.api.measuring import ScoringOptions, checked, choose_measurer, load_others, measure_pair
+from fijibridge.api.measuring import (
+    ScoringOptions,
+    checked,
+    choose_criteria,
+    choose_measurer,
+    load_others,
+    measure_pair,
+)
 from fijibridge.core.errors import InputError
 from fijibridge.criteria.comparison import Request
-from fijibridge.criteria.registry import DEFAULT_METRICS, select
+from fijibridge.criteria.registry import DEFAULT_METRICS
 from fijibridge.criteria.scores import Scores
 
 
@@ -63,14 +70,14 @@ def evaluate(
     Scores(rand_index=0.533333, hausdorff=3)
     """
     options, settings = checked(stated, volume)
-    criteria = select(metrics, volume, (*DEFAULT_METRICS, "pri") if len(other_references) else DEFAULT_METRICS)
+    default = (*DEFAULT_METRICS, "pri") if len(other_references) else DEFAULT_METRICS
+    criteria = choose_criteria(options, metrics, volume, default)
     if not isinstance(worst_objects, Integral) or worst_objects < 0:
         raise InputError(f"`worst_objects` must be a whole number from 0 up, not {worst_objects!r}.")
-    measurer = choose_measurer(options)
     pair = load_pair(reference, proposal, options, threshold)
     others = load_others(other_references, proposal, criteria, options, threshold)
     request = Request(criteria, [float(threshold)], settings, options.convention, int(worst_objects))
-    (slices,) = measure_pair(pair, request, measurer, volume, others)
+    (slices,) = measure_pair(pair, request, choose_measurer(options), volume, others)
     provenance = options.provenance(
         pair, threshold=float(threshold), volume=volume, references=1 + len(others), **vars(settings)
     )

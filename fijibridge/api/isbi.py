@@ -52,13 +52,13 @@ def isbi_scores(reference: Any, proposal: Any, **shared: Unpack[SharedOptions]) 
     1.0
     """
     options = Options.checked({**shared, "convention": shared.get("convention") or "tws"})
-    measurer = choose_measurer(options)
     options = replace(options, region=_frozen(options.region, "the region"))
     pair = load_pair(_frozen(reference, "the reference"), _frozen(proposal, "the proposal"), options, None)
     if pair.proposal.meaning.kind == "raw":
         raise InputError("The ISBI scores take thresholds from 0 to 1; scale the proposal to a probability.")
     graded = pair.proposal.meaning.kind == "probability"
     thinning, warping = (THINNING_THRESHOLDS, WARPING_THRESHOLDS) if graded else ([0.0], [0.0])
+    measurer = choose_measurer(options)
     return IsbiScores(
         partial(_optima, pair, Request(select("v_rand,v_info"), thinning, convention=options.convention), measurer),
         partial(_optima, pair, Request(select("split_merge_error"), warping, convention=options.convention), measurer),

@@ -2,7 +2,7 @@
 
 import math
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -13,7 +13,7 @@ from fijibridge.core.progress import progress
 from fijibridge.core.threads import parallel_map
 from fijibridge.criteria.comparison import Request
 from fijibridge.criteria.measuring import Measurement, measure_patch
-from fijibridge.criteria.registry import CRITERIA, Criterion
+from fijibridge.criteria.registry import CRITERIA, Criterion, select
 from fijibridge.criteria.settings import CriteriaOptions, Settings
 from fijibridge.images.pair import Pair, Patch
 
@@ -33,10 +33,24 @@ def checked(stated: Mapping[str, Any], volume: bool) -> tuple[Options, Settings]
     return options, Settings(**own)
 
 
+def choose_criteria(
+    options: Options, metrics: str | Iterable[str] | None, volume: bool, default: Sequence[str]
+) -> list[Criterion]:
+    """The criteria that `metrics` names. For the Fiji engine, the default and ``all`` hold only those that TWS has."""
+    if options.engine == "fiji":
+        from fijibridge.fiji.measuring import select_in_tws
+
+        return select_in_tws(metrics, default)
+    return select(metrics, volume, default)
+
+
 def choose_measurer(options: Options) -> Measurer:
     """The engine: a function that gives a patch's measurement at each threshold. Pool threads call it."""
     if options.engine == "fiji":
-        raise InputError("The Fiji engine does not give these scores; use engine native.")
+        from fijibridge.fiji import measuring, start
+
+        start()
+        return measuring.measure_patch
     return measure_patch
 
 

@@ -74,6 +74,10 @@ class Options:
         images = {name: _named(value) for name, value in (("region", self.region), ("mask", others.get("mask")))}
         options = others | stated | {name: text for name, text in images.items() if text}
         options |= {"spacing": pair.calibration.spacing, "unit": pair.calibration.unit}
+        if self.engine == "fiji":
+            from fijibridge.fiji import start
+
+            options["fiji"] = dict(start().versions)
         return Provenance(self.engine, self.convention, options, pair.readings)
 
 

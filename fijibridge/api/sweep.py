@@ -4,7 +4,15 @@ from collections.abc import Iterable, Sequence
 from typing import Any, Unpack
 
 from fijibridge.api.inputs import load_pair
-from fijibridge.api.measuring import ScoringOptions, checked, choose_measurer, load_others, measure_pair, paths_among
+from fijibridge.api.measuring import (
+    ScoringOptions,
+    checked,
+    choose_criteria,
+    choose_measurer,
+    load_others,
+    measure_pair,
+    paths_among,
+)
 from fijibridge.api.options import check_number, check_threshold
 from fijibridge.core.errors import InputError
 from fijibridge.criteria.comparison import Request
@@ -53,10 +61,9 @@ def sweep(
     """
     options, settings = checked(stated, volume)
     default = (*DEFAULT_SWEEP_METRICS, "pri") if len(other_references) else DEFAULT_SWEEP_METRICS
-    asked = [criterion.name for criterion in select(metrics, volume, default)]
+    asked = [criterion.name for criterion in choose_criteria(options, metrics, volume, default)]
     columns = select([*asked, *(ranked_by(name).name for name in asked)])
     levels = _levels(DEFAULT_THRESHOLDS if thresholds is None else thresholds, options.convention)
-    measurer = choose_measurer(options)
     pair = load_pair(reference, proposal, options, None)
     if pair.proposal.meaning.kind == "labels":
         raise InputError(f"{pair.proposal.name} holds labels, which no threshold changes; if not, state its `kind`.")
@@ -67,7 +74,7 @@ def sweep(
     others = load_others(other_references, proposal, columns, options, None)
     # Dice brings the pixel counts, which tell a blank or a full proposal.
     request = Request(select([*(one.name for one in columns), "dice"]), levels, settings, options.convention)
-    table = measure_pair(pair, request, measurer, volume, others)
+    table = measure_pair(pair, request, choose_measurer(options), volume, others)
     return Sweep(
         tuple(levels),
         {one.name: tuple(summarise(one, slices, options.convention) for slices in table) for one in columns},

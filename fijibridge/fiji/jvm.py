@@ -5,6 +5,7 @@ import os
 import re
 import sys
 import threading
+import time
 from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
@@ -15,6 +16,7 @@ from fijibridge.fiji.java import find_java
 
 TWS_PACKAGE = "trainableSegmentation.metrics"
 _JAVA_TO_DOWNLOAD = 21
+_PATIENCE_AT_EXIT = 0.3  # seconds
 
 _log = logging.getLogger("fijibridge")
 _starting = threading.Lock()
@@ -68,18 +70,23 @@ def _is_running() -> bool:
 
 def _launch(installation: Installation) -> Runtime:
     major = _choose_java(installation)
-    import jpype.config
     import scyjava
 
     # "never" crashes imagej.init. With "auto" and the version of JAVA_HOME, nothing is fetched.
     scyjava.config.set_java_constraints(fetch="auto", version=str(major))
     scyjava.config.add_option("-Dimagej.updater.disableAutocheck=true")
-    jpype.config.destroy_jvm = False  # or one of TWS's threads could hold up the exit
+    if hasattr(sys, "ps1"):
+        scyjava.config.add_kwargs(interrupt=False)  # or Ctrl-C would end a notebook's kernel
+    gateway = None
     try:
-        gateway = _start_gateway(installation) if installation.has_gateway else _start_bare(installation)
+        if installation.has_gateway:
+            gateway = _start_gateway(installation)
+        else:
+            _start_bare(installation)
     except Exception as error:
         remedy = "check it with `fijibridge doctor`" if installation.jars else "go online, or name a local Fiji"
         raise EngineError(f"Cannot start {installation.location} ({first_line(error)}); {remedy}.") from error
+    scyjava.when_jvm_stops(_exit_promptly)
     return _described("scyjava" if gateway is None else "imagej.init", installation.location, gateway)
 
 
@@ -130,6 +137,24 @@ def _stay_offline() -> None:
     from scyjava.config import endpoints
 
     endpoints[:] = [endpoint for endpoint in endpoints if "imglib2-imglyb" not in endpoint]
+
+
+def _exit_promptly() -> None:
+    """Java's shutdown waits for every thread that is not a daemon, so skip it if one lingers."""
+    import jpype.config
+
+    thread = java_class("java.lang.Thread")
+    others = [
+        one for one in thread.getAllStackTraces().keySet() if not one.isDaemon() and one != thread.currentThread()
+    ]
+    deadline = time.monotonic() + _PATIENCE_AT_EXIT
+    while any(one.isAlive() for one in others):
+        if time.monotonic() > deadline:
+            jpype.config.destroy_jvm = False
+            # Left running, this thread calls into Python as it finalises, and that aborts the process.
+            java_class("org.jpype.ref.JPypeReferenceQueue").getInstance().stop()
+            return
+        time.sleep(0.01)
 
 
 def _join(fiji: str | os.PathLike[str] | None) -> Runtime:
