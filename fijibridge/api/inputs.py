@@ -12,6 +12,7 @@ from fijibridge.api.options import KINDS, Options, check_choice, check_number, c
 from fijibridge.core.errors import InputError
 from fijibridge.images.arrays import as_image
 from fijibridge.images.image import Calibration, Image
+from fijibridge.images.memory import check_volume_fits
 from fijibridge.images.pair import Pair
 from fijibridge.images.planes import Planes, channel_axis
 from fijibridge.images.polarity import looks_negative
@@ -29,12 +30,18 @@ def to_image(source: Any, name: str = "the array") -> Image:
     return as_image(source, name)
 
 
-def load_pair(reference: Any, proposal: Any, options: Options, threshold: float | None) -> Pair:
-    """Read, interpret and check both inputs. `threshold` is None where there will be several."""
+def load_pair(reference: Any, proposal: Any, options: Options, threshold: float | None, whole: bool = False) -> Pair:
+    """Read, interpret and check both inputs. `threshold` is None where there will be several.
+
+    If they will be needed `whole`, as one volume, inputs that cannot fit are refused before they are read through.
+    """
     if threshold is not None:
         check_number("threshold", threshold)
     planes = _planes(reference, proposal, options)
+    _check_orientation(planes[1].image, planes[0].image)
     _check_shape(planes[1], planes[0].shape, planes[0].image.name)
+    if whole:
+        check_volume_fits(*planes)
     kinds, classes, inverts = (options.for_each_input(name) for name in ("kind", "foreground", "invert"))
     first, second = (
         interpret(
@@ -63,6 +70,7 @@ def load_pair(reference: Any, proposal: Any, options: Options, threshold: float 
 def load_mask(source: Any, pair: Pair, name: str) -> Stack:
     """A mask or a region for `pair`: an image of its shape or of one slice's, or ROIs."""
     planes = Planes(_drawn(source, pair.reference.input_shape) if _is_roi_file(source) else to_image(source, name))
+    _check_orientation(planes.image, pair.reference.planes.image)
     if planes.shape != (1, *pair.shape[1:]):
         _check_shape(planes, pair.shape, pair.reference.name)
     return interpret_mask(planes, pair.shape[0])
@@ -100,6 +108,14 @@ def _check_shape(planes: Planes, shape: tuple[int, int, int], other: str) -> Non
     if planes.shape != shape:
         first, second = (" x ".join(map(str, one[one[0] == 1 :])) for one in (shape, planes.shape))
         raise InputError(f"The shapes differ: {other} is {first}, but {planes.image.name} is {second}.")
+
+
+def _check_orientation(image: Image, other: Image) -> None:
+    if image.orientation and other.orientation and image.orientation != other.orientation:
+        raise InputError(
+            f"The orientations differ: {other.name} is {other.orientation}, but {image.name} is {image.orientation}; "
+            "resample one to the other, or correct its header."
+        )
 
 
 def _kind(stated: Any, image: Image) -> Any:

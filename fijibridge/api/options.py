@@ -9,6 +9,7 @@ from typing import Any, Literal, Self, TypedDict
 
 from fijibridge.core.errors import InputError
 from fijibridge.core.provenance import Provenance
+from fijibridge.core.spread import on_cluster
 
 ENGINES = ("native", "fiji")
 CONVENTIONS = ("exact", "tws")
@@ -52,6 +53,8 @@ class Options:
         convention = stated.setdefault("convention", "tws" if engine == "fiji" else "exact")
         if check_choice("convention", convention, CONVENTIONS) == "exact" and engine == "fiji":
             raise InputError("The Fiji engine gives only TWS's numbers; leave out `convention`, or use engine native.")
+        if engine == "fiji" and on_cluster():
+            raise InputError("The Fiji engine runs in this process only; use engine native on a cluster.")
         if "spacing" in stated:
             stated["spacing"] = _spacing(stated["spacing"])
         if "ignore" in stated:

@@ -6,9 +6,7 @@ from typing import Any, Unpack
 
 from fijibridge.api.inputs import load_mask, load_pair
 from fijibridge.api.options import Options, SharedOptions
-from fijibridge.core.errors import InputError
-from fijibridge.core.progress import progress
-from fijibridge.core.threads import parallel_map
+from fijibridge.core.spread import on_cluster, spread
 from fijibridge.criteria.confusion import Confusion, pixel_counts
 from fijibridge.images.pair import Pair, Patch
 from fijibridge.warping.options import WarpOptions
@@ -69,38 +67,42 @@ def warping_error(
     options = Options.checked(shared)
     allowed = (allow,) if isinstance(allow, str) else tuple(allow)
     warp_options = WarpOptions(options.convention, max_shrink, bool(volume), allowed, order, seed, radius)
-    return warp_pair(load_pair(reference, proposal, options, threshold), options, warp_options, threshold, mask)
+    pair = load_pair(reference, proposal, options, threshold, whole=warp_options.volume)
+    return warp_pair(pair, options, warp_options, threshold, mask)
 
 
 def warp_pair(pair: Pair, options: Options, warp_options: WarpOptions, threshold: float, mask: Any) -> WarpingResult:
     """`warping_error` for inputs that are loaded already."""
-    if options.engine == "fiji":
-        raise InputError("The Fiji engine is not available.")
     masks = None if mask is None else load_mask(mask, pair, "the mask")
     volume, planes = warp_options.volume, pair.reference.planes
-    keeps_images = volume or (planes.in_memory and pair.proposal.planes.in_memory)
-    kept: dict[int, PatchWarp] = {}
+    keeps_images = volume or (planes.in_memory and pair.proposal.planes.in_memory and not on_cluster())
+    warper, kept = Warper, dict[int, PatchWarp]()
+    if options.engine == "fiji":
+        from fijibridge.fiji import start, warping
+
+        start()
+        warper, keeps_images = warping.TwsWarper, True  # a second warp would cost far more than the images do
 
     def warp(index: int) -> PatchWarp:
         return warp_patch(pair.volume() if volume else pair.patch(index))
 
     def warp_patch(patch: Patch) -> PatchWarp:
         movable = None if masks is None else masks.load(patch.window[0]).objects()[..., *patch.window[1:]]
-        return Warper(warp_options, patch, movable).warp(float(threshold))
+        return warper(warp_options, patch, movable).warp(float(threshold))
 
     def tally(index: int) -> Tally | None:
         patch = pair.volume() if volume else pair.patch(index)
         if not patch.size:
             return None
-        done = warp_patch(patch)
+        done, damage = warp_patch(patch), (patch.reference.separation_damage, patch.proposal.separation_damage)
         if keeps_images:
             kept[index] = done
-            return Tally(index, done.pixels, done.size, done.damage, lambda: (done.counts, done.pixel_counts))
+            return Tally(index, done.pixels, done.size, damage, lambda: (done.counts, done.pixel_counts))
         counts = done.counts, done.pixel_counts
-        return Tally(index, done.pixels, done.size, done.damage, lambda: counts)
+        return Tally(index, done.pixels, done.size, damage, lambda: counts)
 
     indices = range(1 if volume else pair.shape[0])
-    tallies = [one for one in progress(parallel_map(tally, indices), len(indices), "slices") if one]
+    tallies = [one for one in spread(tally, indices, "slices") if one]
     stated = {name: value for name, value in vars(warp_options).items() if name != "convention"}
     stated["order"] = warp_options.order_for(pair.reference.meaning.kind, pair.proposal.meaning.kind)
     return WarpingResult(
@@ -119,6 +121,6 @@ def pixel_scores(pair: Pair, threshold: float, volume: bool) -> dict[str, float]
         patch = pair.patch(index)
         return pixel_counts(patch.reference.objects(), patch.proposal.objects(threshold), patch.region)
 
-    slices = [counts for counts in parallel_map(count, range(pair.shape[0])) if counts.total]
+    slices = [counts for counts in spread(count, range(pair.shape[0]), "slices") if counts.total]
     parts = [sum(slices, Confusion())] if volume else slices
     return {"pixel_error": fmean(part.error for part in parts), "dice": fmean(part.f_score for part in parts)}

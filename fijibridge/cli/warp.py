@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from fijibridge.api.options import Options, SharedOptions
-from fijibridge.cli.options import names, shared_options, threshold_option, volume_option
+from fijibridge.cli.options import names, scheduler_option, shared_options, threshold_option, volume_option
 from fijibridge.cli.output import emit, json_option
 from fijibridge.warping.options import ORDERS, PAPER_SHRINK, WarpOptions
 
@@ -18,6 +18,7 @@ from fijibridge.warping.options import ORDERS, PAPER_SHRINK, WarpOptions
 @click.option("--mask", metavar="PATH", help="An image or ROI file of the pixels that may flip.")
 @click.option("--max-shrink", type=float, help=f"Pixels by which objects may shrink; the paper has {PAPER_SHRINK}.")
 @volume_option
+@scheduler_option
 @click.option("--allow", type=names, metavar="TYPE,...", help="Types of change that cost nothing.")
 @click.option("--order", type=click.Choice(ORDERS), help="The order of flips: tws, or matched for labels, by default.")
 @click.option("--seed", type=int, default=0, help="Breaks the ties of the greedy order.")
@@ -45,7 +46,7 @@ def command(
 
     options = Options.checked(shared)
     warp_options = WarpOptions(options.convention, allow=tuple(allow or ()), **warping)
-    pair = load_pair(reference, proposal, options, threshold)
+    pair = load_pair(reference, proposal, options, threshold, whole=warp_options.volume)
     result = warp_pair(pair, options, warp_options, threshold, mask)
     beside = pixel_scores(pair, threshold, warp_options.volume)
     if out is not None:

@@ -9,6 +9,8 @@ from typing import Any
 
 import numba
 from numba.core.caching import FunctionCache
+from numba.core.dispatcher import Dispatcher
+from numba.core.runtime import rtsys
 
 _compile: Any = partial(numba.njit, error_model="numpy", no_cfunc_wrapper=True)
 
@@ -19,10 +21,15 @@ def _announce_compilation() -> None:
 
 
 class _SharedCache(FunctionCache):
-    """Numba's cache, made safe for processes that compile at the same time and for a full disk."""
+    """Numba's cache, made safe for processes that compile at the same time and for a full disk, and quick to load."""
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
-        compiled = super().load_overload(sig, target_context)
+        # Numba would first import its whole compiler and SciPy, which takes longer than most jobs. Machine code needs
+        # only the runtime, as long as kernels use no containers, text, random numbers or BLAS.
+        rtsys.initialize(target_context)
+        compiled = None
+        with suppress(OSError):
+            compiled = self._load_overload(sig, target_context)
         if compiled is None:
             _announce_compilation()
         return compiled
@@ -33,6 +40,17 @@ class _SharedCache(FunctionCache):
         # Unlocked, two processes can give one file name to two different signatures.
         with suppress(OSError), FileLock(Path(self.cache_path) / "kernels.lock"):
             super().save_overload(sig, data)
+
+    def _index_key(self, sig: Any, codegen: Any) -> Any:
+        # Numba watches only the kernel's own file, not those of the functions compiled into it.
+        return super()._index_key(sig, codegen), tuple(sorted(_source_times(self._py_func)))
+
+
+@cache
+def _source_times(function: Any) -> frozenset[float]:
+    used = (function.__globals__.get(name) for name in function.__code__.co_names)
+    called = [_source_times(one.py_func) for one in used if isinstance(one, Dispatcher)]
+    return frozenset([Path(function.__code__.co_filename).stat().st_mtime]).union(*called)
 
 
 def kernel(function: Callable[..., Any] | None = None, /, **flags: Any) -> Any:

@@ -7,6 +7,7 @@ import numpy as np
 from fijibridge.core.errors import InputError
 from fijibridge.core.lazy import lazy
 from fijibridge.images.image import Calibration
+from fijibridge.images.memory import check_volume_fits
 from fijibridge.images.segmentation import Segmentation
 from fijibridge.images.stack import Stack
 
@@ -67,10 +68,14 @@ class Pair:
         return Patch(reference.restricted(box, inside), proposal.restricted(box, inside), inside, spacing, window)
 
     def volume(self) -> Patch:
-        """All slices as one 3D patch."""
+        """All slices as one 3D patch, if they fit in memory."""
+        self.check_one_frame()
+        check_volume_fits(self.reference.planes, self.proposal.planes)
+        return self.patch(slice(0, self.shape[0]))
+
+    def check_one_frame(self) -> None:
         if sum(length > 1 for length in self.reference.input_shape[:-2]) > 1:
             raise InputError(f"{self.reference.name} has both slices and frames; score one frame as a volume.")
-        return self.patch(slice(0, self.shape[0]))
 
     def annotated(self, index: int | slice) -> np.ndarray | None:
         """Where `region` and `ignore` let pixels count, uncropped; None for everywhere."""

@@ -50,6 +50,9 @@ class Planes:
             where[axis] = int(position)
         return np.ascontiguousarray(self._read(where).reshape(self.shape[1:]), self.dtype)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Planes, (self.image, self.channel)  # a cluster's worker is not sent the pixels twice
+
     def _read(self, index: list[Any]) -> np.ndarray:
         block = np.asarray(self.image.data[tuple(index)])
         axes = [axis for axis, part in zip(self.image.axes, index, strict=True) if isinstance(part, slice)]

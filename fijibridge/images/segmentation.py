@@ -1,12 +1,15 @@
 """Interpreted pixel values in memory, and the forms of them that criteria need."""
 
 from dataclasses import dataclass, replace
-from typing import Literal, Self
+from typing import TYPE_CHECKING, Literal, Self
 
 import numpy as np
 
 from fijibridge.core.errors import InputError
 from fijibridge.core.lazy import lazy
+
+if TYPE_CHECKING:
+    from fijibridge.topology.separation import Separation
 
 Kind = Literal["binary", "probability", "labels", "raw"]
 
@@ -45,13 +48,18 @@ class Segmentation:
 
     def separated(self, threshold: float = 0.5) -> np.ndarray:
         """`objects`, with a one-pixel boundary wherever two labels touch."""
-        return self._separated_labels if self.kind == "labels" and not self.unclear_objects else self.objects(threshold)
+        return self._separation.kept if self.kind == "labels" and not self.unclear_objects else self.objects(threshold)
+
+    @property
+    def separation_damage(self) -> tuple[int, int]:
+        """How many thin objects `separated` erases, and how many it splits."""
+        return self._separation.damage if self.kind == "labels" else (0, 0)
 
     @lazy
-    def _separated_labels(self) -> np.ndarray:
-        from fijibridge.topology.separation import separate
+    def _separation(self) -> "Separation":
+        from fijibridge.topology.separation import Separation
 
-        return separate(self.values)
+        return Separation(self.values)
 
     def restricted(self, box: tuple[slice, ...], inside: np.ndarray | None) -> Self:
         """Cropped to `box`, and background wherever `inside` is false."""

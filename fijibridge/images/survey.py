@@ -8,8 +8,8 @@ import numpy as np
 
 from fijibridge.core.errors import InputError
 from fijibridge.core.lazy import lazy
-from fijibridge.core.progress import progress
-from fijibridge.core.threads import parallel_map, spans
+from fijibridge.core.spread import spread
+from fijibridge.core.threads import spans
 from fijibridge.images.planes import Planes
 
 Result = TypeVar("Result")
@@ -55,4 +55,4 @@ class Survey:
         if pixels <= _TASK_PIXELS:
             return iter(task(slice(0, slices)))
         tasks = spans(slices, -(-pixels // _TASK_PIXELS))
-        return (result for results in progress(parallel_map(task, tasks), len(tasks), "blocks") for result in results)
+        return (result for results in spread(task, tasks, "blocks", self.planes.in_memory) for result in results)

@@ -3,33 +3,36 @@
 import numpy as np
 
 from fijibridge.core.kernels import device, kernel
+from fijibridge.core.lazy import lazy
 from fijibridge.topology.labelling import label, unsigned
-from fijibridge.topology.simple import is_simple, simple_table
+from fijibridge.topology.simple import FACE_CELLS, is_simple, simple_table
 
 
-def separate(labels: np.ndarray) -> np.ndarray:
-    """The pixels above 0 that remain once no two labels share a face.
+class Separation:
+    """`kept` holds the pixels above 0 that remain once no two labels share a face.
 
     Row by row, of two pixels that clash the first that is simple for its own label is cleared. A second sweep clears
     the first pixel where neither is, and so may split or erase a very thin object.
     """
-    kept = labels > 0
-    shape = (1, *labels.shape)[-3:]
-    arguments = unsigned(labels).reshape(-1), kept.reshape(-1), shape, simple_table(3 if shape[0] > 1 else 2)
-    if kept.size and _sweep(*arguments, False):
-        _sweep(*arguments, True)
-    return kept
 
+    def __init__(self, labels: np.ndarray) -> None:
+        self._labels, self.kept = labels, labels > 0
+        shape = (1, *labels.shape)[-3:]
+        table, clashing = simple_table(3 if shape[0] > 1 else 2), np.ones(shape[0] * shape[1], bool)
+        arguments = unsigned(labels).reshape(-1), self.kept.reshape(-1), shape, table, clashing
+        _sweep(*arguments, False)
+        self._erased, self._may_have_split = _sweep(*arguments, True)
 
-def separation_damage(labels: np.ndarray, kept: np.ndarray) -> tuple[int, int]:
-    """How many connected objects `separate` erased, and how many it split."""
-    positive = labels > 0
-    if np.array_equal(positive, kept):
-        return 0, 0
-    before, count = label(labels if labels.min() >= 0 else labels * positive)
-    after, pieces = label(kept)
-    remains = np.bincount(first_values(after, pieces, before)[1:], minlength=count + 1)[1:]
-    return int(np.count_nonzero(remains == 0)), int(np.count_nonzero(remains > 1))
+    @lazy
+    def damage(self) -> tuple[int, int]:
+        """How many connected objects were erased, and how many split."""
+        if not self._may_have_split:
+            return self._erased, 0
+        labels = self._labels
+        before, count = label(labels if labels.min() >= 0 else labels * (labels > 0))
+        after, pieces = label(self.kept)
+        remains = np.bincount(first_values(after, pieces, before)[1:], minlength=count + 1)[1:]
+        return int(np.count_nonzero(remains == 0)), int(np.count_nonzero(remains > 1))
 
 
 def first_values(pieces: np.ndarray, count: int, values: np.ndarray) -> np.ndarray:
@@ -43,45 +46,66 @@ def first_values(pieces: np.ndarray, count: int, values: np.ndarray) -> np.ndarr
 
 
 @device
-def _simple_for_its_label(
-    labels: np.ndarray, kept: np.ndarray, shape: tuple[int, int, int], table: np.ndarray, z: int, y: int, x: int
+def _own_neighbourhood(
+    labels: np.ndarray, kept: np.ndarray, shape: tuple[int, int, int], z: int, y: int, x: int
 ) -> int:
+    """The neighbourhood code of the pixels that still have this pixel's label."""
     slices, rows, columns = shape
     own, code = labels[(z * rows + y) * columns + x], 0
+    left, right = np.uint64(max(x - 1, 0)), np.uint64(min(x + 1, columns - 1))
+    inside = 2 | (x > 0) | (x + 1 < columns) << 2
     for near_z in range(max(z - 1, 0), min(z + 2, slices)):
         for near_y in range(max(y - 1, 0), min(y + 2, rows)):
-            for near_x in range(max(x - 1, 0), min(x + 2, columns)):
-                near = (near_z * rows + near_y) * columns + near_x
-                cell = 9 * (near_z - z) + 3 * (near_y - y) + near_x - x + 13
-                code |= int(kept[near] & (labels[near] == own)) << cell
-    return is_simple(code, table)
+            line, three = np.uint64((near_z * rows + near_y) * columns), 0
+            for cell, near in enumerate((line + left, line + np.uint64(x), line + right)):
+                three |= int(kept[near] & (labels[near] == own)) << cell
+            code |= (three & inside) << 9 * (near_z - z) + 3 * (near_y - y) + 12
+    return code
 
 
-@kernel
-def _sweep(labels: np.ndarray, kept: np.ndarray, shape: tuple[int, int, int], table: np.ndarray, force: bool) -> int:
-    """Returns the number of clashes left."""
+@kernel(_nrt=False)
+def _sweep(
+    labels: np.ndarray,
+    kept: np.ndarray,
+    shape: tuple[int, int, int],
+    table: np.ndarray,
+    clashing: np.ndarray,
+    force: bool,
+) -> tuple[int, int]:
+    """Visits the rows marked `clashing`, and marks those that still are.
+
+    Returns the pixels cleared by `force`: those that were an object by themselves, and the others.
+    """
     slices, rows, columns = shape
-    clashes = 0
+    alone = attached = 0
     for line in range(slices * rows):
+        if not clashing[line]:
+            continue
+        clashing[line] = False
         z, y = divmod(line, rows)
         down, back = columns * (y + 1 < rows), rows * columns * (z + 1 < slices)  # 0 at an edge: no clash with itself
         for x in range(columns):
-            here = line * columns + x
-            own, right = labels[here], np.int64(x + 1 < columns)
-            if (own == labels[here + right]) & (own == labels[here + down]) & (own == labels[here + back]):
+            here, right = line * columns + x, int(x + 1 < columns)
+            own, clash = labels[np.uint64(here)], False
+            for step in (right, down, back):
+                clash |= kept[np.uint64(here + step)] & (labels[np.uint64(here + step)] != own)
+            if not clash & kept[np.uint64(here)]:
                 continue
+            code = _own_neighbourhood(labels, kept, shape, z, y, x)
             for axis in range(3):
                 there = here + (right, down, back)[axis]
                 if not (kept[here] and kept[there]) or labels[there] == own:
                     continue
-                if _simple_for_its_label(labels, kept, shape, table, z, y, x):
+                if is_simple(code, table):
                     kept[here] = False
-                elif _simple_for_its_label(
-                    labels, kept, shape, table, z + (axis == 2), y + (axis == 1), x + (axis == 0)
+                elif is_simple(
+                    _own_neighbourhood(labels, kept, shape, z + (axis == 2), y + (axis == 1), x + (axis == 0)), table
                 ):
                     kept[there] = False
                 elif force:
                     kept[here] = False
+                    alone += code & FACE_CELLS == 0
+                    attached += code & FACE_CELLS != 0
                 else:
-                    clashes += 1
-    return clashes
+                    clashing[line] = True
+    return alone, attached

@@ -16,6 +16,7 @@ from fijibridge.topology.bits import count_ones
 
 CENTRE = 13
 _FACES = (4, 10, 12, 14, 16, 22)
+FACE_CELLS = sum(1 << cell for cell in _FACES)
 _CROSS = (1, 3, 4, 5, 7)
 _TABLE_CELLS = (*range(9, 18), *_CROSS, *(cell + 18 for cell in _CROSS))  # the cube without its corners
 _OCTANTS = sum(1 << cell for cell in (0, 1, 3, 4, 9, 10, 12, 13))

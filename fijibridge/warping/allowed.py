@@ -8,7 +8,7 @@ from fijibridge.core.kernels import kernel
 from fijibridge.topology.cuts import flood_pieces, flood_space
 from fijibridge.topology.grid import Grid, bit_at, neighbourhood, values_at
 from fijibridge.topology.simple import topological_numbers
-from fijibridge.warping.descent import Descent, flip, settle
+from fijibridge.warping.descent import Descent, settle
 from fijibridge.warping.exact_types import exact_types, flip_type
 
 
@@ -42,6 +42,5 @@ def _flip_each(
         if objects == 1 and backgrounds > 1 and ndim == 3:  # in 2D, an object's loop always parts the background
             backgrounds = flood_pieces(words, position, background, steps[0], steps[0], none, none, space)
         if flip_type(bit_at(words, position) == 1, local, (backgrounds, objects), ndim) & allowed:
-            flip(state, position, flip_count)
-            flip_count = settle(state, flip_count + 1, rank + 1)
+            flip_count = settle(state, flip_count, position)
     return flip_count

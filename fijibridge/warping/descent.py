@@ -13,7 +13,7 @@ from fijibridge.core.kernels import device, kernel
 from fijibridge.topology.bits import count_ones, lowest_one
 from fijibridge.topology.grid import Grid, neighbourhood, toggle
 from fijibridge.topology.simple import is_simple, simple_table
-from fijibridge.warping.marks import Marks, empty_marks, mark, take_next
+from fijibridge.warping.marks import Marks, empty_marks, is_empty, mark, take_next
 from fijibridge.warping.ranking import rank_candidates
 
 _VISITS_WORTH_A_FLIP = 16
@@ -54,7 +54,7 @@ class Descent:
             np.empty_like(order),
             empty_marks(order.size),
         )
-        # What `settle` and `flip` take.
+        # What `settle` takes.
         self.state = (words, grid.strides, grid.code_steps, table, tuple(self.waiting), self.log, seed is not None)
         _list_waiting(self.state)
         self.flip_count = settle(self.state, self.flip_count, 0)
@@ -109,29 +109,42 @@ def _list_waiting(state: Any) -> None:
 
 
 @device
-def flip(state: Any, position: int, flip_count: int) -> None:
-    """Flip a waiting pixel, and mark the waiting neighbours that are now simple."""
-    words, strides, code_steps, table, (_, unflipped, listed, listed_before, ranks, marks), log, _ = state
+def _flip(state: Any, position: int, flip_count: int) -> int:
+    """Flip a waiting pixel. Returns the waiting neighbours that are now simple, as a neighbourhood code."""
+    words, strides, code_steps, table, (_, unflipped, _, _, _, _), log, _ = state
     toggle(words, position, 1)
     toggle(unflipped, position, 1)
     log[flip_count] = position
-    neighbours = neighbourhood(unflipped, position, strides)
+    neighbours, ready = neighbourhood(unflipped, position, strides), 0
     while neighbours:
-        near = position + code_steps[lowest_one(neighbours)]
+        cell = lowest_one(neighbours)
         neighbours &= neighbours - 1
-        if is_simple(neighbourhood(words, near, strides), table):
-            mark(marks, np.int64(ranks[_number(listed, listed_before, near)]))
+        ready |= is_simple(neighbourhood(words, position + code_steps[cell], strides), table) << cell
+    return ready
 
 
 @kernel(_nrt=False)
-def settle(state: Any, flip_count: int, cursor: int) -> int:
-    """Visit the marked candidates from rank `cursor` on until none is left. Returns the new number of flips."""
-    words, strides, _, table, (order, _, _, _, _, marks), _, greedy = state
+def settle(state: Any, flip_count: int, position: int) -> int:
+    """Flip the waiting pixel at `position`, unless that is 0, and then marked ones until none is left.
+
+    Returns the new number of flips.
+    """
+    words, strides, code_steps, table, (order, _, listed, listed_before, ranks, marks), _, greedy = state
+    cursor = 0
     while True:
-        rank = take_next(marks, 0 if greedy else cursor)
-        if rank < 0:
-            return flip_count
-        cursor, position = rank + 1, np.int64(order[rank])
-        if is_simple(neighbourhood(words, position, strides), table):
-            flip(state, position, flip_count)
+        if position:
+            ready = _flip(state, position, flip_count)
             flip_count += 1
+            # With one pixel to flip in the whole image ranks do not matter, and looking them up would miss the cache.
+            if count_ones(ready) == 1 and is_empty(marks):
+                position, cursor = position + code_steps[lowest_one(ready)], 0
+                continue
+            cursor = cursor or ranks[_number(listed, listed_before, position)] + 1
+            while ready:
+                mark(marks, np.int64(ranks[_number(listed, listed_before, position + code_steps[lowest_one(ready)])]))
+                ready &= ready - 1
+        if is_empty(marks):
+            return flip_count
+        rank = take_next(marks, 0 if greedy else cursor)
+        cursor = rank + 1
+        position = order[rank] * is_simple(neighbourhood(words, np.int64(order[rank]), strides), table)

@@ -18,6 +18,12 @@ def empty_marks(ranks: int) -> Marks:
 
 
 @device
+def is_empty(marks: Marks) -> bool:
+    words, starts = marks
+    return words[starts[-1]] == 0
+
+
+@device
 def mark(marks: Marks, rank: int) -> None:
     words, starts = marks
     for start in starts:
@@ -30,11 +36,9 @@ def mark(marks: Marks, rank: int) -> None:
 
 @device
 def take_next(marks: Marks, rank: int) -> int:
-    """Remove and return the least member from `rank` up, or else the least of all; -1 if there is none."""
+    """Remove and return the least member from `rank` up, or else the least of all. There must be one."""
     words, starts = marks
     level, top = 0, len(starts) - 1
-    if words[starts[top]] == 0:
-        return -1
     while True:
         later = words[starts[level] + (rank >> 6)] & -1 << (rank & 63)
         if later:

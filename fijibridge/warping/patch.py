@@ -9,7 +9,7 @@ from fijibridge.images.pair import Patch
 from fijibridge.images.segmentation import Segmentation
 from fijibridge.topology.grid import Grid, count_set, grid_of, values_at
 from fijibridge.topology.labelling import label
-from fijibridge.topology.separation import first_values, separation_damage
+from fijibridge.topology.separation import first_values
 from fijibridge.warping.descent import Descent
 from fijibridge.warping.exact_types import exact_types
 from fijibridge.warping.groups import Groups, group_pixels
@@ -37,7 +37,6 @@ class PatchWarp:
     region_words: np.ndarray | None
     flips: tuple[np.ndarray, ...]  # each descent's flipped positions, in order
     object_labels: np.ndarray | None  # the user's label for each object of the reference
-    damage: tuple[int, int]  # objects that drawing boundaries between labels erased, and split
 
     @lazy
     def pixels(self) -> int:
@@ -133,8 +132,6 @@ class Warper:
         left = warped ^ target
         if options.convention == "tws" or "geometric" in options.allow:
             left = self._masked(left)
-        labelled = [image for image in (patch.reference, patch.proposal) if image.kind == "labels"]
-        damage = [separation_damage(image.values, image.separated(threshold)) for image in labelled]
         return PatchWarp(
             options,
             self.grid,
@@ -148,7 +145,6 @@ class Warper:
             None if patch.region is None else self.grid.pack(patch.region),
             flips,
             first_values(*self._objects, patch.reference.values) if patch.reference.kind == "labels" else None,
-            (sum(erased for erased, _ in damage), sum(split for _, split in damage)),
         )
 
     @lazy

@@ -21,7 +21,7 @@ class Tally(NamedTuple):
     slice: int
     pixels: int
     size: int
-    damage: tuple[int, int]
+    damage: tuple[tuple[int, int], ...]  # for each input, `Segmentation.separation_damage`
     counts: Callable[[], tuple[dict[str, int], dict[str, int]]]  # by error, and by pixel
 
 
@@ -89,7 +89,7 @@ class WarpingResult:
     @property
     def separation(self) -> dict[str, int]:
         """The thin objects, of both inputs, that the boundaries drawn between touching labels erased or split."""
-        erased, split = np.sum([tally.damage for tally in self.tallies], axis=0).tolist()
+        erased, split = np.sum([tally.damage for tally in self.tallies], axis=(0, 1)).tolist()
         return {"vanished": erased, "split": split}
 
     @lazy

@@ -76,7 +76,7 @@ def test_stated_meanings():
 
 
 def test_two_classes_need_the_object_named():
-    with pytest.raises(fb.InputError, match="only 1 and 2.*foreground"):
+    with pytest.raises(fb.InputError, match=r"only 1 and 2.*foreground"):
         fb.warping_error(MASK, MASK + 1)
     assert fb.warping_error(MASK, MASK + 1, foreground=(None, 2)).pixels == 0
 

@@ -3,7 +3,7 @@ import pytest
 import skimage.measure
 
 from fijibridge.topology.labelling import label
-from fijibridge.topology.separation import separate, separation_damage
+from fijibridge.topology.separation import Separation
 from tests import oracles
 
 
@@ -24,13 +24,17 @@ def test_separation_follows_the_rule_and_leaves_no_labels_touching(ndim):
     random = np.random.default_rng(1)
     for _ in range(60):
         labels = random.integers(0, 4, random.integers(1, 9 if ndim == 2 else 5, ndim))
-        kept = separate(labels)
+        separation = Separation(labels)
+        kept = separation.kept
         np.testing.assert_array_equal(kept, oracles.separate(labels))
         assert label(kept)[1] == skimage.measure.label(labels * kept, connectivity=1).max()
+        before, after = skimage.measure.label(labels, connectivity=1), label(kept)[0]
+        remains = [len(set(after[before == piece]) - {0}) for piece in set(before.flat) - {0}]
+        assert separation.damage == (remains.count(0), sum(count > 1 for count in remains))
 
 
 def test_separation_reports_thin_objects_that_vanish_or_split():
     erased = oracles.picture("12")
-    assert separation_damage(erased, separate(erased)) == (1, 0)
+    assert Separation(erased).damage == (1, 0)
     crossed = oracles.picture("11111 ..2..")
-    assert separation_damage(crossed, separate(crossed)) == (0, 1)
+    assert Separation(crossed).damage == (0, 1)
