@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
+from fijibridge.core.lazy import lazy
 from fijibridge.criteria.confusion import Confusion, pixel_counts
-from fijibridge.criteria.contours import Distances, PointSet, measure_distances
+from fijibridge.criteria.contours import Distances, PointSet, hausdorff_distance, measure_distances
 from fijibridge.criteria.information import Entropies, entropies
-from fijibridge.criteria.lazy import lazy
 from fijibridge.criteria.overlap import Margins, OverlapTable
 from fijibridge.criteria.pairs import pair_counts, square_counts
 from fijibridge.criteria.points import contour, outline
@@ -175,6 +175,12 @@ class Comparison:
         exponents = {one.exponent for one in self.prepared.request.criteria if one.exponent}
         proposal, cutoff = PointSet(self.points, self.patch.spacing), self.settings.baddeley_cutoff or math.inf
         return measure_distances(self.prepared.points, proposal, self.patch.region, exponents, cutoff)
+
+    @property
+    def hausdorff(self) -> float:
+        if any(one.basis in ("distances", "fom") for one in self.prepared.request.criteria):
+            return self.distances.hausdorff
+        return hausdorff_distance(self.prepared.points, PointSet(self.points, self.patch.spacing))
 
     @property
     def fom(self) -> float:

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from fijibridge.core.kernels import kernel
+from fijibridge.core.lazy import lazy
 from fijibridge.core.threads import parallel_map
-from fijibridge.criteria.lazy import lazy
 from fijibridge.topology.distance import DistanceMap, blocks
 
 
@@ -30,6 +30,11 @@ class PointSet:
         if span.start not in self._kept:
             self._kept[span.start] = self.map.block(span)
         return self._kept[span.start]
+
+    def squared_from(self, points: np.ndarray, span: slice, floor: float | None = None) -> np.ndarray:
+        """The squared distances from the `points` in a block. For `floor`, see `DistanceMap.search`."""
+        found = None if span.start in (self._kept or ()) else self.map.search(points, span, floor)
+        return self.squared(span)[points[span]] if found is None else found
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,6 +81,21 @@ class Distances:
         return float((1 / (1 + alpha * self.to_reference**2)).sum()) / points if points else 1.0
 
 
+def hausdorff_distance(reference: PointSet, proposal: PointSet) -> float:
+    """Quicker than `measure_distances`: a point is dropped once it is known to be nearer than the farthest so far."""
+
+    def directed(sets: tuple[PointSet, PointSet]) -> float:
+        source, target = sets
+        largest = 0.0
+        for span in blocks(source.points.shape):
+            largest = float(target.squared_from(source.points, span, largest).max(initial=largest))
+            if largest == math.inf:
+                break
+        return largest
+
+    return math.sqrt(max(parallel_map(directed, [(reference, proposal), (proposal, reference)])))
+
+
 def measure_distances(
     reference: PointSet,
     proposal: PointSet,
@@ -87,10 +107,11 @@ def measure_distances(
     powers = np.array(sorted(exponents), float)
 
     def reduce(span: slice) -> tuple[np.ndarray, np.ndarray, float, np.ndarray]:
+        if not len(powers):
+            ends = reference.squared_from(proposal.points, span), proposal.squared_from(reference.points, span)
+            return *ends, 0.0, powers
         to_reference, to_proposal = reference.squared(span), proposal.squared(span)
         ends = to_reference[proposal.points[span]], to_proposal[reference.points[span]]
-        if not len(powers):
-            return *ends, 0.0, powers
         if region is not None:
             to_reference, to_proposal = to_reference[region[span]], to_proposal[region[span]]
         return *ends, *_power_sums(to_reference.reshape(-1), to_proposal.reshape(-1), cutoff, powers)

@@ -45,17 +45,21 @@ def measure_patch(patch: Patch, request: Request) -> list[Measurement]:
 
     def measure(threshold: float) -> Measurement:
         comparison = Comparison(prepared, threshold)
-        values, counts = {}, {}
-        for criterion in request.criteria:
-            if (basis := getattr(comparison, criterion.basis)) is not None:
-                values[criterion.name] = float(criterion.value(basis))
-                if criterion.pooled:
-                    counts[criterion.basis] = basis
-        return Measurement(patch.size, values, counts, _worst_objects(comparison, request.worst_objects))
+        return measure_comparison(comparison, request.criteria, patch.size, request.worst_objects)
 
     # The first threshold runs alone, so that only one thread prepares the reference.
     first, *rest = request.thresholds
     return [measure(first), *(parallel_map if patch.size <= _MOST_PIXELS_AT_ONCE else map)(measure, rest)]
+
+
+def measure_comparison(comparison: Comparison, criteria: Sequence[Criterion], size: int, worst: int = 0) -> Measurement:
+    values, counts = {}, {}
+    for criterion in criteria:
+        if (basis := getattr(comparison, criterion.basis)) is not None:
+            values[criterion.name] = float(criterion.value(basis))
+            if criterion.pooled:
+                counts[criterion.basis] = basis
+    return Measurement(size, values, counts, _worst_objects(comparison, worst))
 
 
 def summarise(criterion: Criterion, slices: Sequence[Measurement], convention: str) -> float:

@@ -127,7 +127,7 @@ _ALL = [
               "matching", lambda matching: matching.panoptic_quality),
 
     Criterion("hausdorff", *_AMOUNT, _TAHA, "Largest distance from either contour to the other",
-              "distances", lambda distances: distances.hausdorff, length_power=1),
+              "hausdorff", float, length_power=1),
     Criterion("hausdorff95", *_AMOUNT, _TAHA, "Larger of the two 95th percentiles of those distances",
               "distances", lambda distances: distances.hausdorff95, length_power=1),
     Criterion("assd", *_AMOUNT, "Heimann et al. 2009", "Mean symmetric surface distance",

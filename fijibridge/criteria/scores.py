@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from types import MappingProxyType
 from typing import Any, NamedTuple, Self
 
+from fijibridge.core.lazy import lazy
 from fijibridge.core.provenance import Provenance, plain
 from fijibridge.criteria.comparison import Request
-from fijibridge.criteria.lazy import lazy
 from fijibridge.criteria.measuring import Contribution, Measurement, summarise
 
 

@@ -7,10 +7,10 @@ from types import MappingProxyType
 from typing import Any
 
 from fijibridge.core.atomic import PathLike, write_file
+from fijibridge.core.lazy import lazy
 from fijibridge.core.provenance import Provenance, plain
 from fijibridge.core.tables import write_csv
 from fijibridge.criteria.confusion import Confusion
-from fijibridge.criteria.lazy import lazy
 from fijibridge.criteria.registry import Criterion, ranked_by
 
 

@@ -7,6 +7,7 @@ from fijibridge.core.threads import parallel_map, spans, thread_count
 
 _BLOCK_PIXELS = 1 << 16  # a block of float64 distances stays in the processor's cache
 _PIXELS_A_THREAD = 1 << 17  # less work than this is not worth handing to another thread
+_PROBES_A_PIXEL = 2  # what a search may spend, as a whole block costs about as much
 _SEGMENT = 64
 _REACH = 48  # past this many pixels the lower envelope is quicker than trying every offset
 
@@ -37,6 +38,16 @@ class DistanceMap:
             _finish(steps, self.none, *self.spacing, out.reshape(steps.shape))
         return out
 
+    def search(self, points: np.ndarray, span: slice, floor: float | None = None) -> np.ndarray | None:
+        """``block(span)[points[span]]``, by a search around each point; None as soon as `block` would be quicker.
+
+        With a `floor`, only the largest result is exact, and only if it is above the floor.
+        """
+        steps, where = self.steps[span], np.flatnonzero(points[span])
+        out, budget = np.empty(len(where)), _PROBES_A_PIXEL * steps.size
+        found = _search(steps, self.none, *self.spacing, where, floor or 0.0, floor is not None, budget, out)
+        return out if found else None
+
 
 def blocks(shape: tuple[int, ...]) -> list[slice]:
     """Spans of the first axis that each hold a cache's worth of pixels. They depend on the shape alone."""
@@ -56,16 +67,62 @@ def squared_distances(seeds: np.ndarray, spacing: tuple[float, ...]) -> np.ndarr
 def _scan_first_axis(seeds: np.ndarray, steps: np.ndarray, none: int) -> None:
     """Count the steps along the first axis to the nearest seed."""
     length, width = seeds.shape
-    for x in range(width):
-        steps[0, x] = 0 if seeds[0, x] else none
-    for y in range(1, length):
-        here, before, seed = steps[y], steps[y - 1], seeds[y]
+    narrow = steps.dtype.type  # sums that stay in this type fill a vector register with more pixels
+    # Reading the previous row from `steps` itself would keep LLVM from using vectors, for fear of an overlap.
+    running = np.full(width, none, steps.dtype)
+    for y in range(length):
+        here, seed = steps[y], seeds[y]
         for x in range(width):
-            here[x] = 0 if seed[x] else before[x] + (before[x] != none)
+            onward = narrow(min(running[x], narrow(none - 1)) + narrow(1))
+            here[x] = running[x] = narrow(0) if seed[x] else onward
     for y in range(length - 2, -1, -1):
-        here, after = steps[y], steps[y + 1]
+        here = steps[y]
         for x in range(width):
-            here[x] = after[x] + 1 if after[x] < here[x] else here[x]
+            here[x] = running[x] = min(here[x], narrow(min(running[x], narrow(none - 1)) + narrow(1)))
+
+
+@kernel
+def _search(
+    steps: np.ndarray,
+    none: int,
+    first: float,
+    middle: float,
+    last: float,
+    where: np.ndarray,
+    floor: float,
+    rising: bool,
+    budget: int,
+    out: np.ndarray,
+) -> bool:
+    """Probe ever farther rows and columns of each point's plane, until none can be nearer or `floor` is reached."""
+    _, rows, columns = steps.shape
+    flat = steps.reshape(-1)
+    line = y = 0  # where the point's row starts, and its number in the plane
+    for index, at in enumerate(where):
+        while at >= line + columns:
+            line, y = line + columns, y + 1 if y + 1 < rows else 0
+        x, best = at - line, np.inf
+        for dy in range(max(y + 1, rows - y)):
+            across = (dy * middle) ** 2
+            if across >= best or best <= floor:
+                break
+            # An offset past the edge probes the edge again, at a higher cost, which does no harm.
+            above, below = line - min(dy, y) * columns, line + min(dy, rows - 1 - y) * columns
+            for dx in range(max(x + 1, columns - x)):
+                along = (dx * last) ** 2
+                if across + along >= best or best <= floor:
+                    break
+                left, right = max(x - dx, 0), min(x + dx, columns - 1)
+                taken = min(flat[np.uint64(above + left)], flat[np.uint64(above + right)])
+                taken = min(taken, flat[np.uint64(below + left)], flat[np.uint64(below + right)])
+                best = _least(best, np.inf if taken == none else (taken * first) ** 2 + across + along)
+                budget -= 1
+            if budget < 0:
+                return False
+        out[index] = best
+        if rising:
+            floor = max(floor, best)
+    return True
 
 
 @kernel
@@ -87,8 +144,7 @@ def _finish(steps: np.ndarray, none: int, first: float, middle: float, last: flo
                 for y in range(rows):
                     at = y * columns + left
                     if not _try_offsets(plane, margin + at, width, columns, rows, middle, all_out, base + at):
-                        for x in range(left, left + width):
-                            _lower_envelope(plane, margin + x, columns, rows, middle, all_out, base + x, scratch)
+                        _envelopes(plane, margin + left, width, columns, rows, middle, all_out, base + left, scratch)
                         break
         for at in range(base, base + rows * columns, columns):
             if rows > 1:
@@ -139,6 +195,29 @@ def _try_offsets(
 @device
 def _least(a: float, b: float) -> float:
     return a if a < b else b
+
+
+@device
+def _envelopes(
+    source: np.ndarray,
+    start: int,
+    width: int,
+    stride: int,
+    length: int,
+    step: float,
+    out: np.ndarray,
+    to: int,
+    scratch: tuple,
+) -> None:
+    """Spread `width` adjacent lines that lie across the memory order. Empty ones, which are common, stay infinite."""
+    least = np.full(width, np.inf)
+    for offset in range(0, length * stride, stride):
+        for i in range(width):
+            least[i] = _least(least[i], source[np.uint64(start + offset + i)])
+            out[np.uint64(to + offset + i)] = np.inf
+    for i in range(width):
+        if least[i] < np.inf:
+            _lower_envelope(source, start + i, stride, length, step, out, to + i, scratch)
 
 
 @device
