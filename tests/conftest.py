@@ -8,6 +8,7 @@ from click.testing import CliRunner
 from fijibridge.cli.main import main
 
 ROOT = Path(__file__).parent.parent
+DATA = Path(os.environ.get("FIJIBRIDGE_DATA", ROOT.parent / "shared" / "data")).resolve()
 
 
 @pytest.fixture(scope="session")
@@ -21,7 +22,7 @@ def dataset():
     """Finds a data set whose terms keep it out of the repository, or skips the test."""
 
     def find(name):
-        folder = Path(os.environ.get("FIJIBRIDGE_DATA", ROOT.parent / "shared" / "data")) / name
+        folder = DATA / name
         if not folder.is_dir():
             pytest.skip(f"the data set {name} is not in the folder that FIJIBRIDGE_DATA names")
         return folder
