@@ -52,7 +52,9 @@ def _matrix(counts, shape, dtype, radius, target=None, mask=None, given="", sour
     np.testing.assert_allclose(ours().distances[:, : len(few)], numpy_distances(training, few, radius, mask), 1e-5)
     theirs = seconds(lambda: numpy_distances(training, few, radius, mask)) * len(synthetic) / len(few)
     name = f"{counts[0]} x {counts[1]:,} images of {' x '.join(map(str, shape))} {dtype}, radius {radius}{given}"
-    return Row(name, seconds(ours), peak_bytes(ours), f"{PEER}, scaled from {len(few)} images", theirs, target=target)
+    return Row(
+        name, seconds(ours), peak_bytes(ours), f"{PEER}, scaled from {len(few)} of the images", theirs, target=target
+    )
 
 
 def _pair(shape, dtype) -> Row:

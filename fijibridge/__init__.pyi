@@ -2,12 +2,12 @@ from .api.appearance import compare_models as compare_models
 from .api.appearance import evaluate_model as evaluate_model
 from .api.appearance import shuffle_difference as shuffle_difference
 from .api.appearance import shuffle_distance as shuffle_distance
+from .api.appearance_experiments import compare_registrations as compare_registrations
+from .api.appearance_experiments import validate_measures as validate_measures
 from .api.appearance_models import build_model as build_model
-from .api.appearance_models import compare_registrations as compare_registrations
 from .api.appearance_models import draw_phantoms as draw_phantoms
 from .api.appearance_models import evaluate_landmarks as evaluate_landmarks
 from .api.appearance_models import register_images as register_images
-from .api.appearance_models import validate_measures as validate_measures
 from .api.batch.result import BatchResult as BatchResult
 from .api.batch.run import batch as batch
 from .api.cluster import cluster as cluster

@@ -153,8 +153,8 @@ def compare_models(
 ) -> ModelComparison:
     """Score several models against one training set, and test each difference between them.
 
-    Generalisation gets a paired t-test over the training images, and specificity Welch's t-test. Both are two-sided,
-    and all p-values are adjusted together by Holm's method.
+    Specificity gets Welch's t-test. Generalisation gets a paired t-test over the training images, widened for those
+    that share a nearest synthetic image. Both are two-sided, and all p-values are adjusted together by Holm's method.
 
     Parameters
     ----------

@@ -54,18 +54,34 @@ class ModelComparison:
         return f"ModelComparison({', '.join(self.scores)}; {significant} of {len(self.differences)} gaps significant)"
 
 
-def _test(measure: str, a: np.ndarray, b: np.ndarray) -> tuple[float, float]:
-    """The standard error and the two-sided p-value of the difference between the means."""
+def _shared_luck(distances: np.ndarray) -> np.ndarray:
+    """The variance that each synthetic image adds to generalisation by being nearest to several training images.
+
+    Their minima then rise and fall together, which a paired test overlooks. These are the cross terms of a jackknife
+    that leaves out one synthetic image at a time.
+    """
+    if distances.shape[1] < 2:
+        return np.array([math.nan])
+    nearest, second = np.partition(distances, 1, axis=1).T[:2]
+    rises, owners = (second - nearest) / len(distances), distances.argmin(axis=1)
+    return np.bincount(owners, rises) ** 2 - np.bincount(owners, rises**2)
+
+
+def t_test(measure: str, a: np.ndarray, b: np.ndarray) -> tuple[float, float]:
+    """The standard error and two-sided p-value of the gap in a measure between two matrices of distances."""
     from scipy.special import stdtr
 
-    if measure == "generalisation":  # both are over the same training images: a paired t-test
-        error, freedom = standard_error(a - b), len(a) - 1.0
-    else:  # each model has its own synthetic images: Welch's t-test
-        variances = standard_error(a) ** 2, standard_error(b) ** 2
-        error = math.sqrt(sum(variances))
-        freedom = (len(a) - 1) / sum((variance / error**2) ** 2 for variance in variances) if error else 0
-    gap = abs(a.mean() - b.mean())
-    return error, float(2 * stdtr(freedom, -gap / error) if error else gap == 0)
+    first, second = (distances.min(axis=MEASURES.index(measure)) for distances in (a, b))
+    if measure == "generalisation":  # both are over the same training images, so they pair up
+        variances, luck = np.square([standard_error(first - second)]), np.r_[_shared_luck(a), _shared_luck(b)]
+    else:
+        variances, luck = np.square([standard_error(first), standard_error(second)]), np.zeros(1)
+    variance, gap = variances.sum() + luck.sum(), abs(first.mean() - second.mean())
+    if variance == 0:
+        return 0.0, float(gap == 0)
+    # Welch and Satterthwaite's degrees of freedom, with one for each synthetic image's term.
+    freedom = 1 / (((variances / variance) ** 2).sum() / (len(first) - 1) + ((luck / variance) ** 2).sum())
+    return math.sqrt(variance), float(2 * stdtr(freedom, -gap / math.sqrt(variance)))
 
 
 def holm(p_values: list[float]) -> np.ndarray:
@@ -91,9 +107,9 @@ def compare(
     for measure in MEASURES:
         for pair in combinations(scores, 2):
             better, worse = sorted(pair, key=lambda name: getattr(scores[name], measure))
-            low, high = scores[better].minima(measure), scores[worse].minima(measure)
-            error, p_value = _test(measure, low, high)
-            tests.append((measure, better, worse, float(high.mean() - low.mean()), error))
+            gap = getattr(scores[worse], measure) - getattr(scores[better], measure)
+            error, p_value = t_test(measure, scores[better].distances, scores[worse].distances)
+            tests.append((measure, better, worse, gap, error))
             p_values.append(p_value)
     differences = (Difference(*test, p, p < alpha) for test, p in zip(tests, holm(p_values).tolist(), strict=True))
     return ModelComparison(scores, tuple(differences), spread, provenance)

@@ -29,7 +29,8 @@ _POINT_COLUMNS = ("point", "pointid", "pointindex", "landmark", "landmarkid", "l
 _SLICE_COLUMNS = ("slice", "frame")
 _HEADER_LINES = 50
 
-ROI_NUMBERS = re.compile(r":?\b\d{4,}(-\d{4,}){1,2}(-\d+)?\b")  # what the ROI Manager calls a ROI that has no name
+# What the ROI Manager calls a ROI that has no name: its slice, if any, and its place.
+ROI_NUMBERS = re.compile(r"(^|:)((?P<slice>\d{4,})-)?\d{4,}-\d{4,}(-\d+)?(?=$|:)")
 
 
 class PointSet(NamedTuple):
@@ -126,16 +127,32 @@ def _table_points(
         if len({row.cells.get(column) for row in rows}) > 1:
             positions = _numbers(path, [(row.line, row.cells[column]) for row in rows]).tolist()
     if len(pairs) > 1:
+        _check_paired(path, rows[0], pairs)
         return list(map(PointSet, points, labels, positions))
 
-    groups: dict[tuple[str, float | None], list[int]] = {}
-    for index, key in enumerate(zip(labels, positions, strict=True)):
-        groups.setdefault(key, []).append(index)
+    groups = _grouped(zip(labels, positions, strict=True))
     if max(map(len, groups.values())) == 1:  # the column names each point, not each image
-        groups = {("", None): list(range(len(rows)))}
-    if point := _column(rows[0], _POINT_COLUMNS):
+        groups, image = _grouped(("", position) for position in positions), None
+    # A column with a vaguer name is the point's if it has as many values as an image has points.
+    vague = (name for name in ("label", "name", "id") if name != image and name in rows[0].cells)
+    fitting = (name for name in vague if len({row.cells[name] for row in rows}) * len(groups) == len(rows))
+    if point := _column(rows[0], _POINT_COLUMNS) or next(fitting, None):
         _order_by_point(path, rows, point, groups.values())
     return [PointSet(points[indices, 0], *key) for key, indices in groups.items()]
+
+
+def _check_paired(path: Path, row: Row, pairs: list[tuple[str, str]]) -> None:
+    paired = {name for pair in pairs for name in pair}
+    for name in row.cells.keys() - paired:
+        if re.fullmatch(r"[xy][\W_]?\d+|.*[\W_\d][xy]", name):
+            raise InputError(f"{path}: the column {name!r} has no partner; each landmark needs an x and a y.")
+
+
+def _grouped(keys: Iterable[tuple[str, float | None]]) -> dict[tuple[str, float | None], list[int]]:
+    groups: dict[tuple[str, float | None], list[int]] = {}
+    for index, key in enumerate(keys):
+        groups.setdefault(key, []).append(index)
+    return groups
 
 
 def _order_by_point(path: Path, rows: list[Row], column: str, groups: Iterable[list[int]]) -> None:
@@ -150,5 +167,9 @@ def _order_by_point(path: Path, rows: list[Row], column: str, groups: Iterable[l
                     "give each once, and name the image in a column called image."
                 )
         if missing := [name for name in names if name not in found]:
-            raise InputError(f"{path}: the image on line {rows[indices[0]].line} has no point {missing[0]!r}.")
+            line = next(row.line for row in rows if row.cells[column] == missing[0])
+            raise InputError(
+                f"{path}: line {line} has a point {missing[0]!r}, which the image on line {rows[indices[0]].line} "
+                "lacks; every image needs every landmark."
+            )
         indices[:] = [found[name] for name in names]

@@ -10,7 +10,6 @@ from roifile import ROI_TYPE
 
 from fijibridge.appearance.landmark_tables import ROI_NUMBERS, PointSet, read_text_points
 from fijibridge.core.errors import InputError
-from fijibridge.images.rois import _position as roi_position
 from fijibridge.images.rois import read_rois
 
 _ROI_SUFFIXES = (".roi", ".zip")
@@ -60,7 +59,8 @@ def _read_rois(path: Path) -> list[PointSet]:
                 f"{path}: the ROI {roi.name!r} is not a point ROI; mark landmarks with the multi-point tool."
             )
         points = np.asarray(roi.coordinates(), float)
-        position = roi_position(roi, ())
+        numbered = ROI_NUMBERS.match(roi.name)
+        position = max(roi.position, roi.z_position, roi.t_position) or int((numbered and numbered["slice"]) or 0)
         if roi.counter_positions is not None and roi.counter_positions.all() and np.ptp(roi.counter_positions):
             positions = roi.counter_positions
         elif position > 0:

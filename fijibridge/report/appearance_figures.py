@@ -41,7 +41,7 @@ def contact_sheet(models: Mapping[str, ModelScores]) -> Figure:
             top.set_title(_label(scores.synthetic_names, index), fontsize=8, parse_math=False)
             middle.set_title(_label(scores.training_names, nearest), fontsize=8, parse_math=False)
             bottom.set_title(f"distance {scores.distances[nearest, index]:.3g}", fontsize=8)
-        for row, label in zip(axes, ("synthetic", "nearest training", "difference"), strict=True):
+        for row, label in zip(axes, ("synthetic", "nearest\ntraining", "difference"), strict=True):
             row[0].set_ylabel(label, fontsize=8)
     return figure
 

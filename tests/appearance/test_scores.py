@@ -7,7 +7,7 @@ import tifffile
 from scipy import stats
 
 import fijibridge as fb
-from fijibridge.appearance.comparison import holm
+from fijibridge.appearance.comparison import holm, t_test
 from tests.appearance import oracle
 from tests.appearance.oracle import noise
 
@@ -135,18 +135,29 @@ def test_bad_sets(training, synthetic, message):
         fb.evaluate_model(training, synthetic)
 
 
-def test_differences_agree_with_scipy():
-    models = {"a": SYNTHETIC[:35], "b": SYNTHETIC[35:] // 2}
-    a, b = (oracle.distances(TRAINING, images, 1.5) for images in models.values())
-    raw = [
-        stats.ttest_ind(a.min(axis=0), b.min(axis=0), equal_var=False).pvalue,
-        stats.ttest_rel(a.min(axis=1), b.min(axis=1)).pvalue,
-    ]
-    assert raw[0] < raw[1] < 0.05
-    specificity, generalisation = fb.compare_models(TRAINING, models).differences
-    assert [specificity.p_value, generalisation.p_value] == pytest.approx([2 * raw[0], raw[1]], rel=1e-9, abs=0)
-    assert (specificity.better, specificity.significant) == ("a", True)
-    assert generalisation.gap == pytest.approx(b.min(axis=1).mean() - a.min(axis=1).mean())
+def test_differences_agree_with_scipy_where_no_nearest_image_is_shared():
+    models = {"a": TRAINING + noise(TRAINING.shape, float) / 50, "b": TRAINING + noise(TRAINING.shape, float, 1) / 9}
+    a, b = (oracle.distances(TRAINING, images, 1.5).diagonal() for images in models.values())
+    raw = [stats.ttest_ind(a, b, equal_var=False).pvalue, stats.ttest_rel(a, b).pvalue]
+    differences = fb.compare_models(TRAINING, models).differences
+    np.testing.assert_allclose([test.p_value for test in differences], holm(raw))
+    for test in differences:
+        assert (test.better, test.worse, test.significant) == ("a", "b", True)
+        assert test.gap == pytest.approx(b.mean() - a.mean())
+
+
+@pytest.mark.parametrize("measure", ["specificity", "generalisation"])
+def test_two_draws_from_one_model_seldom_differ(measure):
+    """A plain paired test of generalisation finds a difference in over a third of these trials."""
+    distances = fb.evaluate_model(noise((100, 16, 16), "f4"), noise((8000, 16, 16), "f4", 1)).distances
+    draws = distances.reshape(100, 200, 2, 20).transpose(1, 2, 0, 3)
+    assert np.mean([t_test(measure, a, b)[1] < 0.05 for a, b in draws]) < 0.08
+
+
+@pytest.mark.filterwarnings("error")
+def test_single_images_cannot_be_tested():
+    differences = fb.compare_models(TRAINING[:1], {"a": SYNTHETIC[:1], "b": SYNTHETIC[1:2]}).differences
+    assert all(np.isnan(test.p_value) and not test.significant for test in differences)
 
 
 def test_holm():
