@@ -87,7 +87,7 @@ class PreparedPatch:
         """The reference's objects, labelled, and the proposal, both transposed: thinning scans column by column."""
         proposal = self.patch.proposal
         if proposal.kind == "labels":
-            proposal = Segmentation(proposal.separated(), "binary")
+            proposal = replace(proposal, values=proposal.separated().view(np.uint8))
         reference = label(self.patch.reference.separated().T)[0]
         return reference, replace(proposal, values=np.ascontiguousarray(proposal.values.T))
 

@@ -109,7 +109,7 @@ def measure_distances(
     def reduce(span: slice) -> tuple[np.ndarray, np.ndarray, float, np.ndarray]:
         if not len(powers):
             ends = reference.squared_from(proposal.points, span), proposal.squared_from(reference.points, span)
-            return *ends, 0.0, powers
+            return ends[0], ends[1], 0.0, powers
         to_reference, to_proposal = reference.squared(span), proposal.squared(span)
         ends = to_reference[proposal.points[span]], to_proposal[reference.points[span]]
         if region is not None:

@@ -8,6 +8,7 @@ import numpy as np
 
 from fijibridge.core.kernels import device, kernel
 from fijibridge.core.threads import parallel_map, spans, thread_count
+from fijibridge.topology.indices import true_indices
 
 _BLOCK_PIXELS = 1 << 18
 _PIXELS_A_THREAD = 1 << 19
@@ -113,7 +114,7 @@ def _count(
         ends[:-1] |= second[1:] != second[:-1]
         if region is not None:
             ends[:-1] |= region[block][1:] != region[block][:-1]
-        last = np.flatnonzero(ends)
+        last = true_indices(ends)
         counted = np.ones(len(last), bool) if region is None else region[block][last]
         labels = (side.take(last).astype(np.int64) for side in (first, second))
         slots, used = _add_runs(slots, used, *labels, last, counted)

@@ -3,6 +3,7 @@
 import numpy as np
 
 from fijibridge.core.kernels import device, kernel
+from fijibridge.topology.indices import true_indices
 from fijibridge.topology.labelling import label
 
 _UNSEEN, _QUEUED, _OUTSIDE = 0, -1, -2  # a border pixel that takes no label stays _QUEUED
@@ -32,7 +33,7 @@ def thin_borders(objects: np.ndarray, region: np.ndarray | None = None) -> np.nd
     touching |= flat[stride + 1 : -stride + 1]
     touching &= labels.reshape(-1)[stride:-stride] == _UNSEEN
     queue = np.empty(framed.size, np.uint32 if framed.size < 2**32 else np.uint64)
-    _flood(labels.reshape(-1), np.uint64(stride), np.flatnonzero(touching), queue)
+    _flood(labels.reshape(-1), np.uint64(stride), true_indices(touching), queue)
     thinned = np.empty(objects.shape[::-1], np.int32)
     _unframe(labels, count + 1, thinned)
     return thinned.T

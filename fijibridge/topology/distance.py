@@ -4,6 +4,7 @@ import numpy as np
 
 from fijibridge.core.kernels import device, kernel
 from fijibridge.core.threads import parallel_map, spans, thread_count
+from fijibridge.topology.indices import true_indices
 
 _BLOCK_PIXELS = 1 << 16  # a block of float64 distances stays in the processor's cache
 _PIXELS_A_THREAD = 1 << 17  # less work than this is not worth handing to another thread
@@ -43,7 +44,7 @@ class DistanceMap:
 
         With a `floor`, only the largest result is exact, and only if it is above the floor.
         """
-        steps, where = self.steps[span], np.flatnonzero(points[span])
+        steps, where = self.steps[span], true_indices(points[span])
         out, budget = np.empty(len(where)), _PROBES_A_PIXEL * steps.size
         found = _search(steps, self.none, *self.spacing, where, floor or 0.0, floor is not None, budget, out)
         return out if found else None
@@ -75,8 +76,8 @@ def _scan_first_axis(seeds: np.ndarray, steps: np.ndarray, none: int) -> None:
         for x in range(width):
             onward = narrow(min(running[x], narrow(none - 1)) + narrow(1))
             here[x] = running[x] = narrow(0) if seed[x] else onward
-    for y in range(length - 2, -1, -1):
-        here = steps[y]
+    for y in range(1, length):
+        here = steps[(-1 - y) % length]  # nor does LLVM use them where it can see that the rows run backwards
         for x in range(width):
             here[x] = running[x] = min(here[x], narrow(min(running[x], narrow(none - 1)) + narrow(1)))
 
