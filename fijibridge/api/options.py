@@ -80,7 +80,7 @@ class Options:
         if self.engine == "fiji":
             from fijibridge.fiji import start
 
-            options["fiji"] = dict(start().versions)
+            options |= {f"{name}_version": version for name, version in start().versions.items()}
         return Provenance(self.engine, self.convention, options, pair.readings)
 
 

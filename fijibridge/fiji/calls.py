@@ -9,7 +9,8 @@ from functools import cache
 from typing import Any
 
 from fijibridge.core.errors import EngineError
-from fijibridge.fiji.jvm import TWS_PACKAGE, first_line, java_class, start
+from fijibridge.fiji.java import out_of_memory
+from fijibridge.fiji.jvm import TWS_PACKAGE, first_line, heap_megabytes, java_class, missing_class, start
 
 # TWS catches what its worker threads throw, prints the stack trace, and returns a number all the same.
 _STACK_TRACE = re.compile(r"^(\S.*)\n(?:\s+at .*\n)*?\s+at (?:\S+/)?trainableSegmentation\.", re.MULTILINE)
@@ -61,14 +62,9 @@ def guarded() -> Iterator[None]:
 
 def _failure(thrown: str) -> EngineError:
     if "OutOfMemoryError" in thrown:
-        megabytes = int(java_class("java.lang.Runtime").getRuntime().maxMemory()) // 2**20
-        return EngineError(
-            f"Java ran out of memory at {megabytes:,} MB; give it more, as with JAVA_TOOL_OPTIONS=-Xmx16g "
-            "(in Fiji, Edit > Options > Memory & Threads), or use engine native."
-        )
+        return out_of_memory(heap_megabytes())
     if "NoClassDefFoundError" in thrown or "ClassNotFoundException" in thrown:
-        missing = thrown.rpartition(" ")[2]
-        return EngineError(f"TWS needs the class {missing}, which is in none of the jars; use a full, updated Fiji.")
+        return missing_class(thrown.rpartition(" ")[2])
     return EngineError(f"TWS failed with {first_line(Exception(thrown))}; use engine native.")
 
 

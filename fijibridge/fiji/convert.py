@@ -47,14 +47,12 @@ def array_to_imageplus(array: np.ndarray, title: str = "") -> Any:
 
 def imageplus_to_array(image: Any) -> np.ndarray:
     """A copy of an ImagePlus's stored values, as planes x rows x columns."""
-    # getStack would make a stack of a single image, and so change the user's.
-    count = image.getStackSize()
+    count, current = image.getStackSize(), image.getCurrentSlice() - 1
     with java_errors():
-        first = from_processor(image.getProcessor() if count == 1 else image.getStack().getProcessor(1))
-        planes = np.empty((count, *first.shape), first.dtype)
-        planes[0] = first
-        for index in range(1, count):
-            planes[index] = from_processor(image.getStack().getProcessor(index + 1))
+        shown = from_processor(image.getProcessor())  # an edit to this plane may not have reached the stack yet
+        planes = np.empty((count, *shown.shape), shown.dtype)
+        for index in range(count):
+            planes[index] = shown if index == current else from_processor(image.getStack().getProcessor(index + 1))
     return planes
 
 

@@ -3,6 +3,7 @@
 import os
 import re
 import shutil
+import subprocess
 import sys
 from collections.abc import Iterator
 from pathlib import Path
@@ -11,7 +12,8 @@ from typing import NamedTuple
 from fijibridge.core.errors import EngineError
 from fijibridge.fiji.installation import Installation
 
-_SYSTEM_HOMES = {"/usr/lib/jvm": "*", "/Library/Java/JavaVirtualMachines": "*/Contents/Home"}
+SYSTEM_HOMES = {"/usr/lib/jvm": "*", "/Library/Java/JavaVirtualMachines": "*/Contents/Home"}
+_LEAST_MEGABYTES = 60  # with less, ImageJ fails as it starts, and JPype can crash
 
 
 class Java(NamedTuple):
@@ -21,36 +23,52 @@ class Java(NamedTuple):
 
 def find_java(installation: Installation) -> Java:
     """The first that is new enough of ``JAVA_HOME``, Fiji's own Java, the one on ``PATH``, and the system's."""
-    least, too_old = installation.least_java, None
-    for home in _homes(installation.folder):
-        if (major := _major_version(home)) is None:
-            continue
-        if major >= least:
-            return Java(home, major)
-        too_old = too_old or Java(home, major)
+    least, findings = installation.least_java, []
     remedy = f"install Java {least} or later and set JAVA_HOME, or use the native engine, which needs no Java."
-    if too_old:
-        raise EngineError(f"The Java in {too_old.home} is version {too_old.major}, too old for this Fiji; {remedy}")
-    raise EngineError(f"No Java was found; {remedy}")
+    for program in filter(None, _programs(installation.folder)):
+        printed = _settings(program)
+        home = re.search(r"^\s*java\.home = (.+)", printed, re.MULTILINE)
+        major = re.search(r"^\s*java\.specification\.version = (?:1\.)?(\d+)", printed, re.MULTILINE)
+        if not (home and major):
+            said = "; ".join(line.rstrip(".") for line in printed.splitlines()[:3] if line)
+            findings.append(f"{program} does not start ({said}); mend that, or {remedy}")
+        elif int(major[1]) < least:
+            findings.append(f"The Java in {home[1]} is version {major[1]}, too old for this Fiji; {remedy}")
+        else:
+            _check_heap(printed)
+            return Java(Path(home[1]), int(major[1]))
+    raise EngineError(findings[0] if findings else f"No Java was found; {remedy}")
 
 
-def _homes(fiji: Path | None) -> Iterator[Path]:
+def out_of_memory(megabytes: int) -> EngineError:
+    return EngineError(
+        f"Java ran out of memory at {megabytes:,} MB; give it more, as with JAVA_TOOL_OPTIONS=-Xmx16g "
+        "(in Fiji, Edit > Options > Memory & Threads), or use engine native."
+    )
+
+
+def _check_heap(settings: str) -> None:
+    heap = re.search(r"Max\. Heap Size.*: (\d+)[.,]\d+M", settings)
+    if heap and int(heap[1]) < _LEAST_MEGABYTES:
+        raise out_of_memory(int(heap[1]))
+
+
+def _programs(fiji: Path | None) -> Iterator[str | None]:
     if stated := os.environ.get("JAVA_HOME"):
-        yield Path(stated)
+        yield shutil.which("java", path=Path(stated, "bin"))
     if fiji:
-        yield from (release.parent for release in sorted((fiji / "java").rglob("release"), reverse=True))
-    if program := shutil.which("java"):
-        home = Path(program).resolve().parent.parent
-        yield from (home, home.parent)  # Java 8 keeps the program in a jre folder
-    yield from (Path(sys.prefix, "lib", "jvm"), Path(sys.prefix, "Library", "lib", "jvm"))  # conda
-    for parent, pattern in _SYSTEM_HOMES.items():
-        yield from sorted(Path(parent).glob(pattern))
+        yield from (shutil.which("java", path=folder) for folder in sorted((fiji / "java").rglob("bin"), reverse=True))
+    yield shutil.which("java")
+    homes = [Path(sys.prefix, "lib", "jvm"), Path(sys.prefix, "Library", "lib", "jvm")]  # conda's
+    homes += [home for parent, pattern in SYSTEM_HOMES.items() for home in sorted(Path(parent).glob(pattern))]
+    yield from (shutil.which("java", path=home / "bin") for home in homes)
 
 
-def _major_version(home: Path) -> int | None:
-    """Read from the release file, which is quicker than running the program."""
+def _settings(program: str) -> str:
+    """Asking the program sees through shims, and tries the user's options where a failure cannot end this process."""
+    command = [program, "-XshowSettings:all", "-version"]
     try:
-        stated = re.search(rb'^JAVA_VERSION="(?:1\.)?(\d+)', (home / "release").read_bytes(), re.MULTILINE)
-    except OSError:
-        return None
-    return int(stated[1]) if stated and shutil.which("java", path=home / "bin") else None
+        done = subprocess.run(command, capture_output=True, text=True, errors="replace", timeout=60)
+    except (OSError, subprocess.TimeoutExpired) as error:
+        return str(error)
+    return done.stderr + done.stdout

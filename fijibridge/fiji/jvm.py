@@ -19,7 +19,7 @@ _JAVA_TO_DOWNLOAD = 21
 _PATIENCE_AT_EXIT = 0.3  # seconds
 
 _log = logging.getLogger("fijibridge")
-_starting = threading.Lock()
+_starting = threading.RLock()
 _runtime: "Runtime | None" = None
 
 
@@ -29,6 +29,7 @@ class Runtime:
 
     route: str  # "imagej.init", "scyjava" for a folder without ImageJ2, or "running JVM"
     location: str  # the folder or the endpoint; for a running JVM, the jar of TWS
+    java_home: str
     versions: dict[str, str]  # of "java", "imagej", "tws" and, with a gateway, "imagej2"
     gateway: Any = field(repr=False)  # None without ImageJ2
     process: int = field(default_factory=os.getpid, repr=False)
@@ -56,12 +57,16 @@ def start(fiji: str | os.PathLike[str] | None = None) -> Runtime:
 
 @cache
 def java_class(name: str) -> Any:
-    """A Java class by its full name. This starts the JVM only if none runs, so that conversion needs no TWS."""
-    if not _is_running():
+    """A Java class by its full name. One that a running JVM has needs no `start`, and so no TWS."""
+    if not (_is_running() and _loaded(name)):
         start()
-    import jpype
+    if (found := _loaded(name)) is None:
+        raise missing_class(name)
+    return found
 
-    return jpype.JClass(name)
+
+def missing_class(name: str) -> EngineError:
+    return EngineError(f"Java cannot load {name}, as a jar is missing; use a full Fiji, and run Help > Update in it.")
 
 
 def _is_running() -> bool:
@@ -163,7 +168,8 @@ def _join(fiji: str | os.PathLike[str] | None) -> Runtime:
     if _loaded(f"{TWS_PACKAGE}.WarpingError") is None:
         for jar in find_fiji(fiji).jars:
             jpype.addClassPath(jar)
-    legacy = _loaded("net.imagej.legacy.LegacyService")
+    # Loading the legacy layer would patch ImageJ, so look only where it has left its mark already.
+    legacy = hasattr(_loaded("ij.IJ"), "_hooks") and _loaded("net.imagej.legacy.LegacyService")
     service = legacy and legacy.getInstance()
     # A gateway is only a view of its context, so this one shares everything with the user's.
     return _described("running JVM", None, java_class("net.imagej.ImageJ")(service.getContext()) if service else None)
@@ -193,7 +199,13 @@ def _described(route: str, location: str | None, gateway: Any) -> Runtime:
     }
     if gateway is not None:
         versions["imagej2"] = str(gateway.getVersion()).partition("/")[0]
-    return Runtime(route, location or jar, {name: str(version) for name, version in versions.items()}, gateway)
+    home = str(java_class("java.lang.System").getProperty("java.home"))
+    return Runtime(route, location or jar, home, {name: str(version) for name, version in versions.items()}, gateway)
+
+
+def heap_megabytes() -> int:
+    """The most memory that Java may use."""
+    return int(java_class("java.lang.Runtime").getRuntime().maxMemory()) // 2**20
 
 
 def first_line(error: BaseException) -> str:

@@ -85,7 +85,7 @@ def test_no_native_descent_or_typing_stands_in(monkeypatch, runtime):
     monkeypatch.delattr("fijibridge.fiji.warping.Descent")
     result = fb.warping_error(BLOCKS, BRIDGED, engine="fiji")
     assert (result.pixels, result.counts["merge"], result.types[3, 4]) == (1, 1, 1)
-    assert (result.provenance.engine, result.provenance.options["fiji"]) == ("fiji", runtime.versions)
+    assert (result.provenance.engine, result.provenance.options["tws_version"]) == ("fiji", runtime.versions["tws"])
 
 
 def test_types_are_put_off_and_outlive_the_inputs():
