@@ -1,14 +1,17 @@
 """Running batches and long stacks on Dask distributed."""
 
+import io
+import sys
 import warnings
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import partial
 from itertools import islice
+from pathlib import Path
 from typing import Any
 
-from fijibridge.core.errors import EngineError
+from fijibridge.core.errors import EngineError, InputError
 from fijibridge.core.spread import cluster_map
 from fijibridge.core.threads import spans
 from fijibridge.core.version import __version__
@@ -60,10 +63,9 @@ def _map(client: Any, function: Callable[[Any], Any], items: Sequence[Any]) -> I
     """Results in order, with only a few runs of items under way for each thread of the cluster."""
     from concurrent.futures import CancelledError
 
-    import cloudpickle
     from distributed import KilledWorker
 
-    pickled = cloudpickle.dumps(function)
+    pickled = _pickled(function)
     running: deque[Any] = deque()
     try:
         ahead = _RUNS_A_THREAD * _threads(client)
@@ -99,11 +101,9 @@ def _threads(client: Any) -> int:
 
 
 def _result(client: Any, future: Any) -> Any:
-    from distributed import wait
-
     while not future.done():
         try:
-            wait([future], timeout=1)
+            return future.result(timeout=1)
         except TimeoutError:
             _threads(client)
     return future.result()
@@ -114,6 +114,30 @@ class _Run:
 
     def __init__(self, items: Sequence[Any]) -> None:
         self.items = items
+
+
+def _pickled(function: Callable[[Any], Any]) -> bytes:
+    """A Zarr store that a worker cannot find would read as blank, so each gets an absolute path and is checked."""
+    import cloudpickle
+
+    storage = sys.modules.get("zarr.storage")
+
+    class Pickler(cloudpickle.Pickler):
+        def reducer_override(self, value: Any) -> Any:
+            if storage and isinstance(value, storage.LocalStore):
+                return _open_store, (value.root.absolute(),)
+            return super().reducer_override(value)
+
+    Pickler(stream := io.BytesIO()).dump(function)
+    return stream.getvalue()
+
+
+def _open_store(root: Path) -> Any:
+    from zarr.storage import LocalStore
+
+    if not root.is_dir():
+        raise InputError(f"A worker cannot find {root}; all machines need the same files.")
+    return LocalStore(root, read_only=True)
 
 
 def _unpack(pickled: bytes, version: str) -> Any:

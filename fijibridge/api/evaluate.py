@@ -17,6 +17,7 @@ from fijibridge.core.errors import InputError
 from fijibridge.criteria.comparison import Request
 from fijibridge.criteria.registry import DEFAULT_METRICS
 from fijibridge.criteria.scores import Scores
+from fijibridge.criteria.streaming import adds_up
 
 
 def evaluate(
@@ -74,7 +75,7 @@ def evaluate(
     criteria = choose_criteria(options, metrics, volume, default)
     if not isinstance(worst_objects, Integral) or worst_objects < 0:
         raise InputError(f"`worst_objects` must be a whole number from 0 up, not {worst_objects!r}.")
-    pair = load_pair(reference, proposal, options, threshold)
+    pair = load_pair(reference, proposal, options, threshold, whole=volume and not adds_up(criteria, worst_objects))
     others = load_others(other_references, proposal, criteria, options, threshold)
     request = Request(criteria, [float(threshold)], settings, options.convention, int(worst_objects))
     (slices,) = measure_pair(pair, request, choose_measurer(options), volume, others)

@@ -9,12 +9,12 @@ from typing import Any
 from fijibridge.api.inputs import load_pair
 from fijibridge.api.options import Options, SharedOptions
 from fijibridge.core.errors import InputError
-from fijibridge.core.progress import progress
-from fijibridge.core.threads import parallel_map
+from fijibridge.core.spread import spread
 from fijibridge.criteria.comparison import Request
 from fijibridge.criteria.measuring import Measurement, measure_patch
 from fijibridge.criteria.registry import CRITERIA, Criterion, select
 from fijibridge.criteria.settings import CriteriaOptions, Settings
+from fijibridge.criteria.streaming import adds_up, measure_blocks
 from fijibridge.images.pair import Pair, Patch
 
 Measurer = Callable[[Patch, Request], list[Measurement]]
@@ -72,6 +72,8 @@ def measure_pair(
     whole = volume and pair.shape[0] > 1
 
     def measure(one: Pair, index: int, asked: Request) -> list[Measurement]:
+        if whole and adds_up(asked.criteria, asked.worst_objects):
+            return measure_blocks(one, asked)
         patch = one.volume() if whole else one.patch(index)
         return measurer(patch, asked) if patch.size else [Measurement()] * len(asked.thresholds)
 
@@ -83,7 +85,7 @@ def measure_pair(
         return list(map(_with_mean_pri, own, *(measure(other, index, only_pri) for other in others)))
 
     count = 1 if whole else pair.shape[0]
-    return list(zip(*progress(parallel_map(measure_slice, range(count)), count, "slices"), strict=True))
+    return list(zip(*spread(measure_slice, range(count), "slices"), strict=True))
 
 
 def _with_mean_pri(own: Measurement, *others: Measurement) -> Measurement:

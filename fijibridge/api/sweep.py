@@ -18,6 +18,7 @@ from fijibridge.core.errors import InputError
 from fijibridge.criteria.comparison import Request
 from fijibridge.criteria.measuring import summarise, summed_counts
 from fijibridge.criteria.registry import DEFAULT_SWEEP_METRICS, ranked_by, select
+from fijibridge.criteria.streaming import adds_up
 from fijibridge.criteria.sweep import Sweep
 from fijibridge.criteria.thresholds import DEFAULT_THRESHOLDS, parse_thresholds
 
@@ -64,7 +65,7 @@ def sweep(
     asked = [criterion.name for criterion in choose_criteria(options, metrics, volume, default)]
     columns = select([*asked, *(ranked_by(name).name for name in asked)])
     levels = _levels(DEFAULT_THRESHOLDS if thresholds is None else thresholds, options.convention)
-    pair = load_pair(reference, proposal, options, None)
+    pair = load_pair(reference, proposal, options, None, whole=volume and not adds_up(columns))
     if pair.proposal.meaning.kind == "labels":
         raise InputError(f"{pair.proposal.name} holds labels, which no threshold changes; if not, state its `kind`.")
     if pair.proposal.meaning.kind == "raw" and thresholds is None:

@@ -6,7 +6,7 @@ import click
 from click.core import ParameterSource
 
 from fijibridge.cli.criteria_options import criteria_options, metrics_option, other_references_option
-from fijibridge.cli.options import shared_options, threshold_option, volume_option
+from fijibridge.cli.options import scheduler_option, shared_options, threshold_option, volume_option
 from fijibridge.cli.output import emit, json_option
 from fijibridge.core.errors import InputError
 from fijibridge.criteria.registry import CRITERIA, DEFAULT_METRICS
@@ -23,6 +23,7 @@ _LISTED = ("name", "better", "range", "source", "description")
 @click.option("--isbi", is_flag=True, help="Give the ISBI 2012 challenge's three scores instead.")
 @threshold_option
 @volume_option
+@scheduler_option
 @click.option("--per-slice", is_flag=True, help="Also print each slice's values.")
 @click.option("--worst-objects", default=0, metavar="N", help="List the N segments most split, and the N most merging.")
 @other_references_option

@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from fijibridge.cli.criteria_options import criteria_options, metrics_option, other_references_option
-from fijibridge.cli.options import shared_options, volume_option
+from fijibridge.cli.options import scheduler_option, shared_options, volume_option
 from fijibridge.cli.output import emit, json_option
 from fijibridge.criteria.registry import DEFAULT_SWEEP_METRICS
 from fijibridge.criteria.thresholds import DEFAULT_THRESHOLDS
@@ -21,6 +21,7 @@ from fijibridge.criteria.thresholds import DEFAULT_THRESHOLDS
 @click.option("--csv", metavar="PATH", help="Write the table to this file.")
 @click.option("-o", "--out", metavar="FOLDER", help="Write sweep.csv and the plots to this folder.")
 @volume_option
+@scheduler_option
 @other_references_option
 @criteria_options
 @shared_options

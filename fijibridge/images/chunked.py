@@ -4,6 +4,7 @@ import math
 import sys
 import threading
 from bisect import bisect_right
+from collections import deque
 from collections.abc import Sequence
 from itertools import accumulate, pairwise, product
 from tempfile import TemporaryFile, gettempdir
@@ -42,14 +43,14 @@ class ChunkedArray:
         self._axis = stacked[-1] if stacked and chunks else None
         self._edges = [_edges(*axis) for axis in zip(chunks or self.shape, self.shape, strict=True)]
         self._slabs: WeakValueDictionary[str, _Slab] = WeakValueDictionary()
+        self._newest: deque[_Slab] = deque(maxlen=2)  # for a thread that has fallen behind
         self._lock, self._thread = threading.Lock(), threading.local()
 
     def __getitem__(self, index: tuple[Any, ...]) -> np.ndarray:
         """`index` has an integer or a slice for every axis."""
         axis = self._axis
-        if axis is None or not all(isinstance(part, int) or part == slice(None) for part in index):
-            return self._read(index)
-        if isinstance(index[axis], slice):
+        whole_planes = all(isinstance(part, int) or part == slice(None) for part in index)
+        if axis is None or not whole_planes or isinstance(index[axis], slice):
             return self._read(index)
         after = bisect_right(self._edges[axis], index[axis])
         start, stop = self._edges[axis][after - 1 : after + 1]
@@ -72,6 +73,7 @@ class ChunkedArray:
             self._thread.slab = slab = self._slabs.setdefault(repr(box), _Slab())
         with slab.lock:
             if slab.data is None:
+                self._newest.append(slab)
                 shape = tuple(part.stop - part.start for part in box)
                 small = math.prod(shape) * self.dtype.itemsize <= MAX_SLAB_BYTES
                 slab.data = self._read(box) if small else self._spilled(box, shape)

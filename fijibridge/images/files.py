@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from importlib import import_module
 from pathlib import Path
 
@@ -11,7 +11,7 @@ import numpy as np
 from fijibridge.core.atomic import PathLike
 from fijibridge.core.errors import InputError
 from fijibridge.images import formats
-from fijibridge.images.image import Image, check_size, guess_axes
+from fijibridge.images.image import Image, Sliceable, check_size, guess_axes
 from fijibridge.images.paged import PagedArray, Reopenable, reading, stays_on_disk
 
 _TIFF_SUFFIXES = {".tif", ".tiff", ".btf", ".tf8"}
@@ -37,7 +37,9 @@ def read_image(path: PathLike) -> Image:
     """
     with reading(str(path)):
         image = _read(*split_location(path))
-    return image if isinstance(image.data, np.ndarray) else replace(image, data=Reopenable(image.data, path))
+    if isinstance(image.data, np.ndarray):
+        return image
+    return replace(image, data=Reopenable(image.data, str(path), partial(_pixels, Path(path).absolute())))
 
 
 def split_location(location: PathLike) -> tuple[Path, str]:
@@ -78,6 +80,10 @@ def _slice_suffixes() -> set[str]:
 
     readable = {suffix for suffix, kind in PIL.Image.registered_extensions().items() if kind in PIL.Image.OPEN}
     return (readable | _TIFF_SUFFIXES | {".npy"}) - {*_HDF5_SUFFIXES, ".eps", ".ps"}
+
+
+def _pixels(path: Path) -> Sliceable:
+    return read_image(path).data
 
 
 def _read(path: Path, inside: str) -> Image:

@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 
 from fijibridge.core.errors import InputError
-from fijibridge.images.arrays import pixels_of, stored_image
 from fijibridge.images.attributes import calibration_along, named_axes
 from fijibridge.images.image import Image, check_size
+from fijibridge.images.stored import pixels_of, stored_image
 
 _MOST_LISTED = 20
 

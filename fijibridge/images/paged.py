@@ -4,12 +4,10 @@ import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from fijibridge.core.atomic import PathLike
 from fijibridge.core.errors import FijiBridgeError, InputError
 from fijibridge.images.image import MAX_LOADED_BYTES, Sliceable
 
@@ -52,25 +50,24 @@ class PagedArray:
 
 
 class Reopenable:
-    """The pixels of a file that is open. Another process, such as a cluster's worker, opens the file for itself."""
+    """The pixels of a file that is open. Another process, such as a cluster's worker, calls `reopen` for its own."""
 
-    def __init__(self, data: Sliceable, location: PathLike) -> None:
-        self._data, self._location = data, Path(location).absolute()
+    def __init__(self, data: Sliceable, name: str, reopen: Callable[[], Sliceable]) -> None:
+        self._data, self._name, self._reopen = data, name, reopen
         self.shape, self.dtype = data.shape, data.dtype
 
     def __getitem__(self, index: tuple[Any, ...]) -> np.ndarray:
         return self._data[index]
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _reopen, (self._location, self.shape, self.dtype)
+        return _reopened, (self._name, self._reopen, self.shape, self.dtype)
 
 
-def _reopen(location: Path, shape: tuple[int, ...], dtype: np.dtype) -> Sliceable:
-    from fijibridge.images.files import read_image
-
-    data = read_image(location).data
+def _reopened(name: str, reopen: Callable[[], Sliceable], shape: tuple[int, ...], dtype: np.dtype) -> Sliceable:
+    with reading(name):
+        data = reopen()
     if (data.shape, data.dtype) != (shape, dtype):
-        raise InputError(f"A worker finds another image at {location}; all machines need the same files.")
+        raise InputError(f"A worker finds another image at {name}; all machines need the same files.")
     return data
 
 

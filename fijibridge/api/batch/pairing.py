@@ -3,7 +3,7 @@
 import glob
 import os
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -12,7 +12,7 @@ from natsort import natsorted, ns
 from fijibridge.api.batch.names import Entry, match
 from fijibridge.core.errors import InputError
 from fijibridge.core.tables import read_table
-from fijibridge.images.files import bare_name, is_image, split_location
+from fijibridge.images.files import bare_name, is_image
 from fijibridge.images.paged import reading
 
 _ONE_METHOD = "proposal"  # the method of a table that names none
@@ -155,8 +155,7 @@ def _matching(pattern: str) -> list[Entry]:
 
 def _from_table(table: Path) -> Pairing:
     rows = read_table(table, ["reference", "proposal"])
-    references = {row.cells["reference"] for row in rows}
-    names = _short_names(sorted(filter(None, references)))
+    names = _short_names({_portable(row.cells["reference"]) for row in rows if row.cells["reference"]})
     jobs, unpaired = [], []
     lines: dict[tuple[str, str], int] = {}
     for line, cells in rows:
@@ -168,7 +167,7 @@ def _from_table(table: Path) -> Pairing:
             reason = f"line {line} has no {'proposal' if reference else 'reference'}"
             unpaired.append(Unpaired(method, reference or proposal or str(table), reason))
             continue
-        name = cells.get("name") or names[cells["reference"]]
+        name = cells.get("name") or names[_portable(cells["reference"])]
         if (first := lines.setdefault((name, method), line)) != line:
             raise InputError(f"{table}: lines {first} and {line} both score {name!r}; add a column `name` or `method`.")
         jobs.append(Job(name, method, reference, proposal, region))
@@ -177,12 +176,16 @@ def _from_table(table: Path) -> Pairing:
     return Pairing(list(dict.fromkeys(job.method for job in jobs)), jobs, unpaired)
 
 
-def _beside(table: Path, cell: str | None) -> str | None:
+def _portable(cell: str) -> Path:
     """A path of the table, which may have been written on Windows."""
-    return str(table.parent / Path(cell.replace("\\", "/"))) if cell else None
+    return Path(cell.replace("\\", "/"))
 
 
-def _short_names(paths: Sequence[str]) -> dict[str, str]:
+def _beside(table: Path, cell: str | None) -> str | None:
+    return str(table.parent / _portable(cell)) if cell else None
+
+
+def _short_names(paths: set[Path]) -> dict[Path, str]:
     """The bare file names if they differ, else the paths."""
-    names = {path: bare_name(split_location(path.replace("\\", "/"))[0]) for path in paths}
-    return names if len(set(names.values())) == len(names) else {path: path for path in paths}
+    names = {path: bare_name(Path(re.split(r"(?<=..):/", path.as_posix())[0])) for path in paths}
+    return names if len(set(names.values())) == len(names) else {path: path.as_posix() for path in paths}

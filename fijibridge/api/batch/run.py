@@ -12,11 +12,13 @@ from fijibridge.api.batch.result import PAIR_COLUMNS, READING_COLUMNS, BatchResu
 from fijibridge.api.batch.scoring import Outcome, Scorer
 from fijibridge.api.batch.summary import compare, summarise
 from fijibridge.api.inputs import to_image
-from fijibridge.api.measuring import ScoringOptions, checked
-from fijibridge.api.options import check_number
+from fijibridge.api.measuring import ScoringOptions, checked, choose_criteria
+from fijibridge.api.options import KINDS, Options, check_choice, check_number
 from fijibridge.core.atomic import PathLike
+from fijibridge.core.errors import InputError
 from fijibridge.core.provenance import Provenance
-from fijibridge.criteria.registry import ranked_by, select
+from fijibridge.criteria.registry import DEFAULT_METRICS, ranked_by, select
+from fijibridge.images.files import split_location
 
 
 def batch(
@@ -59,10 +61,11 @@ def batch(
     ('a', 0.5)
     """
     options, settings = checked(stated, volume)
-    criteria = select(metrics, volume)
+    criteria = choose_criteria(options, metrics, volume, DEFAULT_METRICS)
     choices = (
         {"threshold": check_number("threshold", threshold), "volume": bool(volume)} | vars(options) | vars(settings)
     )
+    _check_once(options, threshold)
     region = choices.pop("region")
     regions, region = (region, None) if is_collection(region) else (None, region)
     methods, jobs, unpaired = find_pairs(references, proposals, regions)
@@ -95,6 +98,18 @@ def batch(
         if out is not None:
             result.save(out)
     return result
+
+
+def _check_once(options: Options, threshold: float) -> None:
+    """Refuse options with which every pair would fail."""
+    kinds = options.for_each_input("kind")
+    for kind in filter(None, kinds):
+        check_choice("kind", kind, KINDS)
+    if kinds[1] != "raw" and not 0 <= threshold <= 1:
+        raise InputError(f"`threshold` runs from 0 to 1, not to {threshold:g}, unless the proposals' `kind` is raw.")
+    region = options.region
+    if is_path(region) and not is_collection(region) and not split_location(region)[0].exists():
+        raise InputError(f"Cannot read {region}: there is no such file.")
 
 
 def _outcomes(jobs: Sequence[Job], scorer: Scorer, journal: Journal | None) -> tuple[list[Outcome], int]:

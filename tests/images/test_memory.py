@@ -1,0 +1,30 @@
+from types import SimpleNamespace
+
+import h5py
+import numpy as np
+import psutil
+import pytest
+
+import fijibridge as fb
+from fijibridge.images import memory
+
+
+@pytest.mark.parametrize("command", ["warp", "score", "sweep"])
+def test_a_volume_that_cannot_fit_is_refused_unread(tmp_path, cli, command):
+    with h5py.File(tmp_path / "a.h5", "w") as file:
+        file.create_dataset("x", (20_000,) * 3, np.uint8, chunks=(64,) * 3)
+    done = cli(command, tmp_path / "a.h5", tmp_path / "a.h5", "--volume")
+    assert done.exit_code == 2
+    assert "20000 x 20000 x 20000" in done.stderr and "GB are free" in done.stderr
+
+
+def test_volumes_that_fit_only_one_at_a_time_are_all_scored(tmp_path, monkeypatch):
+    for name, slices in (("a", 5), ("b", 50), ("c", 5)):
+        np.save(tmp_path / f"{name}.npy", np.ones((slices, 10, 10), bool))
+    monkeypatch.setenv("FIJIBRIDGE_THREADS", "2")
+    monkeypatch.setattr(memory, "_SURELY_FITS", 0)
+    monkeypatch.setattr(psutil, "virtual_memory", lambda: SimpleNamespace(available=750 * memory.WORK_BYTES))
+    result = fb.batch(tmp_path, tmp_path, "warping_error", volume=True)
+    assert [row["name"] for row in result.rows] == ["a", "c"]
+    assert "50 x 10 x 10" in result.failed[0]["error"]
+    assert fb.evaluate(tmp_path / "b.npy", tmp_path / "b.npy", "dice,vi", volume=True)["dice"] == 1
