@@ -1,8 +1,9 @@
 """Criteria on the distances between two sets of points: the reference's T and the proposal's S."""
 
 import math
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -10,6 +11,8 @@ from fijibridge.core.kernels import kernel
 from fijibridge.core.lazy import lazy
 from fijibridge.core.threads import parallel_map
 from fijibridge.topology.distance import DistanceMap, blocks
+
+_FEWEST_THREADED_PIXELS = 1 << 19  # smaller work is done before another thread has woken
 
 
 class PointSet:
@@ -81,6 +84,10 @@ class Distances:
         return float((1 / (1 + alpha * self.to_reference**2)).sum()) / points if points else 1.0
 
 
+def _mapper(points: PointSet) -> Callable[..., Iterator[Any]]:
+    return parallel_map if points.points.size >= _FEWEST_THREADED_PIXELS else map
+
+
 def hausdorff_distance(reference: PointSet, proposal: PointSet) -> float:
     """Quicker than `measure_distances`: a point is dropped once it is known to be nearer than the farthest so far."""
 
@@ -93,7 +100,8 @@ def hausdorff_distance(reference: PointSet, proposal: PointSet) -> float:
                 break
         return largest
 
-    return math.sqrt(max(parallel_map(directed, [(reference, proposal), (proposal, reference)])))
+    run = _mapper(reference)
+    return math.sqrt(max(run(directed, [(reference, proposal), (proposal, reference)])))
 
 
 def measure_distances(
@@ -109,15 +117,17 @@ def measure_distances(
     def reduce(span: slice) -> tuple[np.ndarray, np.ndarray, float, np.ndarray]:
         if not len(powers):
             ends = reference.squared_from(proposal.points, span), proposal.squared_from(reference.points, span)
-            return ends[0], ends[1], 0.0, powers
+            return *ends, 0.0, powers
         to_reference, to_proposal = reference.squared(span), proposal.squared(span)
         ends = to_reference[proposal.points[span]], to_proposal[reference.points[span]]
         if region is not None:
             to_reference, to_proposal = to_reference[region[span]], to_proposal[region[span]]
-        return *ends, *_power_sums(to_reference.reshape(-1), to_proposal.reshape(-1), cutoff, powers)
+        scale, sums = _power_sums(to_reference.reshape(-1), to_proposal.reshape(-1), cutoff, powers)
+        return *ends, scale, sums
 
-    list(parallel_map(lambda points: points.map, (reference, proposal)))
-    to_reference, to_proposal, scales, sums = zip(*parallel_map(reduce, blocks(reference.points.shape)), strict=True)
+    run = _mapper(reference)
+    list(run(lambda points: points.map, (reference, proposal)))
+    to_reference, to_proposal, scales, sums = zip(*run(reduce, blocks(reference.points.shape)), strict=True)
     pixels = reference.points.size if region is None else int(np.count_nonzero(region))
     largest = max(scales)
     baddeley = dict.fromkeys(exponents, largest)

@@ -7,7 +7,7 @@ from fijibridge.core.threads import parallel_map, spans, thread_count
 from fijibridge.topology.indices import true_indices
 
 _BLOCK_PIXELS = 1 << 16  # a block of float64 distances stays in the processor's cache
-_PIXELS_A_THREAD = 1 << 17  # less work than this is not worth handing to another thread
+_PIXELS_A_THREAD = 1 << 18  # less work than this is not worth handing to another thread
 _PROBES_A_PIXEL = 2  # what a search may spend, as a whole block costs about as much
 _SEGMENT = 64
 _REACH = 48  # past this many pixels the lower envelope is quicker than trying every offset

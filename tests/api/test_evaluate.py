@@ -185,6 +185,14 @@ def test_a_rectangle_an_ignored_label_and_a_thin_volume_give_what_a_crop_gives(p
     assert thin == {name: crop[name] for name in VOLUME_METRICS}
 
 
+def test_no_threshold_changes_labels():
+    reference, proposal = blobs(np.random.default_rng(7), (2, 20, 20))
+    at_half, at_one = (
+        fb.evaluate(reference, proposal, "all", threshold=t, kind="labels", invert=False) for t in (0.5, 1)
+    )
+    assert at_one == at_half
+
+
 def test_pri_averages_over_references():
     rng = np.random.default_rng(6)
     proposal, *references = (blobs(rng, (10, 12)) for _ in range(4))
@@ -237,3 +245,13 @@ def test_berkeley_segmentations(dataset):
             proposal = ndimage.label(data["ucm2"] <= 100 * int(row["level"]), np.ones((3, 3)))[0][1::2, 1::2]
         expected = {renamed.get(name, name): float(value) for name, value in list(row.items())[4:]}
         assert dict(fb.evaluate(reference, proposal, expected, kind="labels")) == pytest.approx(expected, rel=1e-8)
+
+
+def test_berkeley_pri_at_the_best_level(dataset):
+    indices = []
+    for path in (dataset("bsds") / "val").glob("*.npz"):
+        with np.load(path) as data:
+            first, *others = data["human"]
+            proposal = ndimage.label(data["ucm2"] <= 1300, np.ones((3, 3)))[0][1::2, 1::2]
+        indices.append(fb.evaluate(first, proposal, "pri", other_references=others, kind="labels")["pri"])
+    assert np.mean(indices) == pytest.approx(0.807651, abs=1e-6)  # from an independent program

@@ -112,3 +112,13 @@ def thin(objects):
         seen.update(fresh)
         queue.extend(fresh)
     return labels
+
+
+def drawn_cells(seed, shape=(2, 48, 56)):
+    """Cells with thick borders as 0 and 255, and a noisy probability of them."""
+    rng = np.random.RandomState(seed)  # its stream never changes, and TWS's scores on these are recorded
+    pixels = np.argwhere(np.ones(shape[1:]))
+    nearest = [np.sort(cdist(pixels, rng.rand(9, 2) * shape[1:])) for _ in range(shape[0])]
+    cells = np.reshape([distances[:, 1] - distances[:, 0] > 2.5 for distances in nearest], shape)
+    noisy = ndimage.gaussian_filter(cells + rng.normal(0, 0.9, shape), (0, 1, 1))
+    return cells.astype(np.uint8) * 255, (np.round(noisy.clip(0, 1) * 64) / 64).astype(np.float32)
