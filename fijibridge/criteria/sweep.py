@@ -81,9 +81,14 @@ class Sweep(Mapping[str, tuple[float, ...]]):
         """Each metric's value at its best threshold."""
         return MappingProxyType({name: math.nan if at is None else self[name][at] for name, at in self._picks.items()})
 
+    @property
+    def usable(self) -> list[int]:
+        """The rows in which the proposal is neither blank nor full, unless the reference is so too."""
+        return [index for index, counts in enumerate(self.pixel_counts) if not _is_blank_or_full(counts)]
+
     @lazy
     def _picks(self) -> dict[str, int | None]:
-        usable = [index for index, counts in enumerate(self.pixel_counts) if not _is_blank_or_full(counts)]
+        usable = self.usable
         # Thin objects shrink for free even inside the mask, so warping would also favour a nearly blank proposal.
         informed = {index: _informedness(self.pixel_counts[index]) for index in usable}
         most = max(informed.values(), default=0)

@@ -32,6 +32,8 @@ def metrics_figure(sweep: Sweep) -> Figure:
     order = np.argsort(sweep.thresholds)
     for axes, name in zip(panels, sweep, strict=True):
         axes.plot(np.take(sweep.thresholds, order), np.take(sweep[name], order), ".-", color=_LINE)
+        if len(order) > 1:  # every panel spans the sweep, even where its values are infinite
+            axes.update_datalim([(threshold, 0) for threshold in sweep.thresholds], updatey=False)
         unit, best, by = unit_of(name, sweep.unit), sweep.best[name], sweep.picked_by[name]
         axes.set_title(f"{name} ({criterion(name).better} is better)", fontsize="small")
         axes.set_ylabel(unit, parse_math=False)  # the unit comes from the user's file
@@ -57,8 +59,7 @@ def precision_recall_figure(sweep: Sweep) -> Figure:
     pairs = [pair for pair in _PRECISION_AND_RECALL if set(pair) <= set(sweep)]
     figure, (pixels, *panels) = _panels(1 + len(pairs), 5, 4)
     recall = ("recall of all pixels", [counts.recall for counts in sweep.pixel_counts])
-    # With nothing proposed, precision is 1 by convention alone.
-    precisions = [counts.precision if counts.tp + counts.fp else math.nan for counts in sweep.pixel_counts]
+    precisions = [counts.precision for counts in sweep.pixel_counts]
     _trade_off(pixels, sweep, recall, ("precision of all pixels", precisions))
     for axes, (x, y) in zip(panels, pairs, strict=True):
         _trade_off(axes, sweep, (x, sweep[x]), (y, sweep[y]))
@@ -78,12 +79,12 @@ def _panels(count: int, width: float, height: float) -> tuple[Figure, list[Axes]
 
 def _trade_off(axes: Axes, sweep: Sweep, x: tuple[str, Sequence[float]], y: tuple[str, Sequence[float]]) -> None:
     """One quantity against another, with the threshold written beside the points that have room for it."""
-    order = np.argsort(sweep.thresholds)
+    order = np.array(sorted(sweep.usable, key=sweep.thresholds.__getitem__), int)
     points = np.column_stack([x[1], y[1]])[order]
     axes.plot(*points.T, ".-", color=_LINE)
     axes.margins(0.08)
     axes.set(xlabel=x[0], ylabel=y[0])
-    axes.set_title("Numbers are thresholds", fontsize="small")
+    axes.set_title("Numbers are thresholds; blank and full proposals are left out", fontsize="small")
     room = np.array([np.ptp(axes.get_xlim()) * 0.09, np.ptp(axes.get_ylim()) * 0.05])
     labelled: list[np.ndarray] = []
     for threshold, point in zip(np.take(sweep.thresholds, order), points, strict=True):

@@ -90,4 +90,6 @@ def test_the_plots_draw_the_table_by_rising_threshold():
         [0.8, result["splits"][0]],
     ]
     assert figures["splits-merges"].axes[0].lines[0].get_xdata().tolist() == list(result["merges"][::-1])
-    assert "splits-merges" not in sweep_figures(fb.sweep(*drawn_cells(0), [0.5], "dice"))
+    only_blank = sweep_figures(fb.sweep(*drawn_cells(0), [1], "dice"))
+    assert list(only_blank) == ["metrics", "precision-recall"]
+    assert not only_blank["precision-recall"].axes[0].lines[0].get_xydata().size
