@@ -26,4 +26,6 @@ from .criteria.scores import Scores as Scores
 from .criteria.sweep import Sweep as Sweep
 from .images.files import read_image as read_image
 from .images.image import Image as Image
+from .study.result import Study as Study
+from .study.run import compare_criteria as compare_criteria
 from .warping.result import WarpingResult as WarpingResult

@@ -1,0 +1,61 @@
+"""A study's plot, from its ``to_dict()``: one panel for each criterion."""
+
+import math
+import textwrap
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from fijibridge.report.scores import unit_of
+from fijibridge.study.analysis import Row, Sample, samples_of
+from fijibridge.study.statistics import DIFFERENT_ABOVE, Moments
+
+_SEPARATES, _FAILS = "#0072B2", "#D55E00"  # Okabe and Ito's blue and vermilion
+
+
+def study_figure(study: Mapping[str, Any]) -> Figure:
+    panels, classes = len(study["metrics"]), len(study["classes"])
+    columns = min(panels, 3 if panels <= 15 else 5)
+    rows = math.ceil(panels / columns)
+    figure = Figure(figsize=(1.5 + 3 * max(columns, 1.7), 0.5 + rows * (0.8 + 0.25 * classes)), layout="constrained")
+    # A class's name comes from the user's table, so it is never read as mathematics.
+    names = [textwrap.fill(name, 20, max_lines=2, placeholder="...") for name in study["classes"]]
+    for index, verdict in enumerate(study["verdict"]):
+        axes, metric = figure.add_subplot(rows, columns, index + 1), verdict["metric"]
+        _draw(
+            axes,
+            samples_of(study["rows"], metric, study["classes"]),
+            _SEPARATES if verdict["separates_all"] else _FAILS,
+        )
+        unit = unit_of(metric, study["rows"][0]["unit"])
+        title = f"{metric}{f' ({unit})' if unit else ''}: {_finding(verdict)}"
+        axes.set_title(title, fontsize="small", loc="left", parse_math=False)
+        axes.set_yticks(range(classes), names if index % columns == 0 else [""] * classes, parse_math=False)
+        axes.set_ylim(classes - 0.5, -0.5)
+        axes.tick_params(labelsize="small", left=False)
+    figure.supxlabel(
+        f"Dots: values. Crosses: outliers. Black: mean \N{PLUS-MINUS SIGN} {DIFFERENT_ABOVE} standard errors.",
+        fontsize="small",
+    )
+    return figure
+
+
+def _draw(axes: Axes, samples: Mapping[str, Sample], colour: str) -> None:
+    jitter = np.random.default_rng(0)
+    for place, sample in enumerate(samples.values()):
+        heights = place + jitter.uniform(-0.3, 0.3, len(sample.kept))
+        axes.plot(sample.kept, heights, ".", color=colour, alpha=0.4, markersize=5, markeredgewidth=0)
+        axes.plot(sample.outliers, np.full(len(sample.outliers), place), "x", color="grey", markersize=4)
+        moments = Moments.of(sample.kept)
+        reach = DIFFERENT_ABOVE * moments.standard_error
+        axes.plot([moments.mean - reach, moments.mean + reach], [place, place], color="black")
+        axes.plot(moments.mean, place, "|", color="black", markersize=10)
+
+
+def _finding(verdict: Row) -> str:
+    pairs = len(verdict["not_separated"]) + len(verdict["untested"])
+    found = f"fails on {pairs} pair{'s' * (pairs > 1)}" if pairs else "separates all"
+    return found + (f"\nnot finite, and not shown: {verdict['not_finite']}" if verdict["not_finite"] else "")

@@ -1,0 +1,53 @@
+"""A user's table: of proposals with their classes, or of references with their hierarchies."""
+
+from collections import Counter
+from pathlib import Path
+
+from fijibridge.api.batch.pairing import Job, _beside
+from fijibridge.core.errors import InputError
+from fijibridge.core.tables import read_table
+from fijibridge.images.files import bare_name
+from fijibridge.study.scenes import Scene, read_stacks
+
+MOST_CLASSES = 30
+
+
+def lists_hierarchies(table: Path) -> bool:
+    rows = read_table(table, ["reference"])
+    if not rows:
+        raise InputError(f"{table} has no rows below its header.")
+    return "hierarchy" in rows[0].cells and "proposal" not in rows[0].cells
+
+
+def read_scenes(table: Path) -> list[Scene]:
+    scenes = []
+    for _, (reference, hierarchy), _ in _filled(table, "reference", "hierarchy"):
+        files = (str(_beside(table, reference)), str(_beside(table, hierarchy)))
+        scenes.append(Scene(bare_name(Path(files[0])), files, read_stacks))
+    return scenes
+
+
+def read_jobs(table: Path) -> list[Job]:
+    """Each row, named by its line and with its class as the method. A class keeps its first spelling."""
+    spellings: dict[str, str] = {}
+    jobs = []
+    for line, (reference, proposal, stated), region in _filled(table, "reference", "proposal", "class"):
+        name = spellings.setdefault(" ".join(stated.casefold().split()), stated)
+        paths = (str(_beside(table, path)) for path in (reference, proposal))
+        jobs.append(Job(str(line), name, next(paths), next(paths), _beside(table, region)))
+
+    sizes = Counter(job.method for job in jobs)
+    if not 2 <= len(sizes) <= MOST_CLASSES:
+        raise InputError(f"The study compares 2 to {MOST_CLASSES} classes, but {table} has {len(sizes)}.")
+    if lone := next((job for job in jobs if sizes[job.method] == 1), None):
+        raise InputError(f"{table}, line {lone.name}: no other row has the class {lone.method!r}; a class needs two.")
+    return jobs
+
+
+def _filled(table: Path, *columns: str) -> list[tuple[int, list[str], str | None]]:
+    """Each row's line, its cells in `columns`, none of them empty, and its region."""
+    rows = read_table(table, columns)
+    for line, cells in rows:
+        if empty := [column for column in columns if not cells[column]]:
+            raise InputError(f"{table}, line {line}: the {empty[0]} is empty; fill it in, or delete the row.")
+    return [(line, [cells[column] for column in columns], cells.get("region")) for line, cells in rows]
