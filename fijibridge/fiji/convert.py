@@ -7,7 +7,7 @@ import numpy as np
 from fijibridge.core.errors import InputError
 from fijibridge.fiji.calls import java_errors
 from fijibridge.fiji.jvm import java_class
-from fijibridge.images.image import Calibration, Image, check_size
+from fijibridge.images.image import Calibration, Image, check_size, guess_axes
 
 # Java has no unsigned types, so ImageJ keeps the same bits in signed ones.
 _IN_JAVA = {"uint8": ("Byte", np.int8), "uint16": ("Short", np.int16), "float32": ("Float", np.float32)}
@@ -104,14 +104,19 @@ def _from_imgplus(image: Any, is_rgb: bool) -> Image:
     axes = "".join(_IMGLIB_AXES.get(str(axis.type().getLabel()), "Q") for axis in java_axes)
     shape = tuple(reversed(image.dimensionsAsLongArray()))
     if axes.count("X") != 1 or axes.count("Y") != 1:
-        raise InputError(f"{name} needs one X and one Y axis; name its axes.")
+        axes = guess_axes(shape)  # as for the plain array that it was made from
+    elif axes == "QQYX":
+        axes = guess_axes((*shape[:2], 1, 1))
     check_size(name, shape, axes)
     spatial = [java_axes[axes.index(axis)] if axis in axes else None for axis in "ZYX"]
     steps = [1 if axis is None else abs(axis.averageScale(0, 1)) for axis in spatial]
     units = [axis and axis.unit() for axis in spatial]
     unit = units[-1] or ("pixel" if steps == [1, 1, 1] else "unit")
     calibration = Calibration.of(steps, [str(own or unit) for own in units])
-    return Image(_imglib_values(image, shape), axes.replace("C", "S") if is_rgb else axes, calibration, name)
+    data = _imglib_values(image, shape)
+    if data.dtype == np.uint16 and data.min() == 0x8000:
+        raise InputError(f"{name} looks like signed 16-bit, whose offset a Dataset loses; pass the ImagePlus or file.")
+    return Image(data, axes.replace("C", "S") if is_rgb else axes, calibration, name)
 
 
 def _imglib_values(image: Any, shape: tuple[int, ...]) -> np.ndarray:

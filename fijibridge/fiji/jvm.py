@@ -9,6 +9,7 @@ import time
 from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
+from urllib.parse import unquote
 
 from fijibridge.core.errors import EngineError
 from fijibridge.fiji.installation import Installation, find_fiji
@@ -190,7 +191,7 @@ def _described(route: str, location: str | None, gateway: Any) -> Runtime:
             f"{location or 'The running JVM'} has no Trainable Weka Segmentation, or lacks a jar that it needs; "
             "start ImageJ from a full Fiji, or name one with FIJIBRIDGE_FIJI."
         )
-    jar = str(tws.class_.getProtectionDomain().getCodeSource().getLocation().getPath())
+    jar = unquote(str(tws.class_.getResource("WarpingError.class").getPath())).removeprefix("file:").rpartition("!")[0]
     in_name = re.search(r"-(\d[^/]*)\.jar$", jar)
     versions = {
         "java": java_class("java.lang.System").getProperty("java.version"),
