@@ -11,7 +11,7 @@ from fijibridge.criteria.confusion import Confusion, pixel_counts
 from fijibridge.images.pair import Pair, Patch
 from fijibridge.warping.options import WarpOptions
 from fijibridge.warping.patch import PatchWarp, Warper
-from fijibridge.warping.result import Layout, Tally, WarpingResult
+from fijibridge.warping.result import Counts, Layout, Tally, WarpingResult
 
 
 def warping_error(
@@ -75,7 +75,7 @@ def warp_pair(pair: Pair, options: Options, warp_options: WarpOptions, threshold
     """`warping_error` for inputs that are loaded already."""
     masks = None if mask is None else load_mask(mask, pair, "the mask")
     volume, planes = warp_options.volume, pair.reference.planes
-    keeps_images = volume or (planes.in_memory and pair.proposal.planes.in_memory and not on_cluster())
+    keeps_images = volume or ((planes.in_memory or pair.proposal.planes.in_memory) and not on_cluster())
     warper, kept = Warper, dict[int, PatchWarp]()
     if options.engine == "fiji":
         from fijibridge.fiji import start, warping
@@ -97,9 +97,9 @@ def warp_pair(pair: Pair, options: Options, warp_options: WarpOptions, threshold
         done, damage = warp_patch(patch), (patch.reference.separation_damage, patch.proposal.separation_damage)
         if keeps_images:
             kept[index] = done
-            return Tally(index, done.pixels, done.size, damage, lambda: (done.counts, done.pixel_counts))
-        counts = done.counts, done.pixel_counts
-        return Tally(index, done.pixels, done.size, damage, lambda: counts)
+        return Tally(
+            index, done.pixels, done.size, damage, done if keeps_images else Counts(done.counts, done.pixel_counts)
+        )
 
     indices = range(1 if volume else pair.shape[0])
     tallies = [one for one in spread(tally, indices, "slices") if one]

@@ -41,7 +41,7 @@ class TwsWarper(Warper):
         answer = call(metric("WarpingError", None, None).simplePointWarp2d, *inputs)
         warped = imageplus_to_array(answer.warpedSource)[0] > 0
         flips: Any = _Flips(grid, self._reference_words, grid.pack(warped), values[warped != self.reference], level)
-        record = self.finished(threshold, grid.pack(self.patch.proposal.separated(threshold)), flips.end, flips)
+        record = self.finished(grid.pack(self.patch.proposal.separated(threshold)), flips.end, flips)
         # TWS's error and its warped image must tell one story, as results read the error off the image.
         if not record.pixels == answer.mismatches.size() == round(answer.warpingError * warped.size):
             raise EngineError(f"TWS's error of {answer.warpingError} does not fit its warped image; use engine native.")

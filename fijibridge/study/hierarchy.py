@@ -8,7 +8,7 @@ import numpy as np
 from fijibridge.core.errors import InputError
 from fijibridge.core.kernels import kernel
 from fijibridge.criteria.points import contour
-from fijibridge.topology.labelling import _root, label
+from fijibridge.topology.labelling import find_root, label
 
 _LEVELS = np.arange(1, 100)
 _STORED_STRENGTH = 10000  # strength 1 in a map of integers
@@ -72,13 +72,13 @@ def _count_contours(
             for near_y in range(max(y - 1, 0), min(y + 2, rows)):
                 for near_x in range(max(x - 1, 0), min(x + 2, columns)):
                     if pieces[near_y, near_x]:
-                        theirs = _root(parent, pieces[near_y, near_x])
+                        theirs = find_root(parent, pieces[near_y, near_x])
                         parent[max(mine, theirs)] = min(mine, theirs)
                         mine = min(mine, theirs)
         kept = 0
         for index in range(apart):
             for side in range(3):
-                triples[kept, side] = _root(parent, triples[index, side])
+                triples[kept, side] = find_root(parent, triples[index, side])
             kept += triples[kept, 0] != triples[kept, 1] or triples[kept, 0] != triples[kept, 2]
         counts[level] = apart = kept
     return counts

@@ -2,15 +2,15 @@
 
 import numpy as np
 
-from fijibridge.topology.labelling import label
+from fijibridge.topology.labelling import Pieces
 
 
 def betti_numbers(objects: np.ndarray) -> tuple[int, ...]:
     """(objects, holes) of a 2D bool image; (objects, tunnels, cavities) of a 3D one."""
-    count, euler = label(objects)[1], _euler_characteristic(objects, 0)
+    count, euler = Pieces(objects).count, _euler_characteristic(objects, 0)
     if objects.ndim == 2:
         return count, count - euler
-    cavities = label(np.pad(~objects, 1, constant_values=True), full=True)[1] - 1
+    cavities = Pieces(np.pad(~objects, 1, constant_values=True), full=True).count - 1
     return count, count + cavities - euler, cavities
 
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from fijibridge.core.kernels import device, kernel
 from fijibridge.topology.grid import Grid, bit_at
-from fijibridge.topology.labelling import label
+from fijibridge.topology.labelling import Pieces
 
 
 def components_and_cuts(
@@ -17,9 +17,10 @@ def components_and_cuts(
     """
     image = grid.unpack(words if of_object else ~words)
     image.reshape(-1)[cuts] = False
-    nodes, count = label(image, full=not of_object)
+    rest = Pieces(image, full=not of_object)
     del image
-    nodes, first_cut, steps = nodes.reshape(-1), count + 1, grid.steps(of_object)
+    nodes, first_cut, steps = rest.image().reshape(-1), rest.count + 1, grid.steps(of_object)
+    del rest
     nodes[cuts] = np.arange(first_cut, first_cut + cuts.size, dtype=np.int32)
     component = np.arange(first_cut + cuts.size, dtype=np.int32)
     found, lowest, parent, cursor, pieces = np.zeros((5, component.size), np.int32)

@@ -4,24 +4,48 @@ import numpy as np
 
 from fijibridge.core.errors import InputError
 from fijibridge.core.kernels import device, kernel
+from fijibridge.topology.indices import true_indices
 
 MAX_LABELLED_PIXELS = 2**31 - 1
 
 
-def label(image: np.ndarray, full: bool = False) -> tuple[np.ndarray, int]:
-    """Number the pieces of equal non-zero value in a 2D or 3D image, from 1, in the order of their first pixels.
+class Pieces:
+    """The pieces of equal non-zero value in a 2D or 3D image, numbered from 1 in the order of their first pixels.
 
-    Pieces are 4-connected (in 3D, 6), or with `full` 8-connected (26). Returns the int32 labels and their count.
+    Pieces are 4-connected (in 3D, 6), or with `full` 8-connected (26). Run n of equal values covers the flat indices
+    from ``edges[n]`` to ``edges[n + 1]``, and belongs to the piece ``numbers[n]``.
     """
-    if image.size > MAX_LABELLED_PIXELS:
-        raise InputError(f"A volume may have up to {MAX_LABELLED_PIXELS:,} voxels, not {image.size:,}.")
-    labels = np.empty(image.shape, np.int32)
-    if not image.size:
-        return labels, 0
-    slices, rows, columns = (1, *image.shape)[-3:]
-    # The runs of the rows that a later row can still touch.
-    recent = np.empty((2 if slices == 1 else rows + 2, columns + 2), np.uint32)
-    return labels, _label(unsigned(image).reshape(-1), rows, columns, int(full), recent, labels.reshape(-1))
+
+    def __init__(self, image: np.ndarray, full: bool = False) -> None:
+        if image.size > MAX_LABELLED_PIXELS:
+            raise InputError(f"A volume may have up to {MAX_LABELLED_PIXELS:,} voxels, not {image.size:,}.")
+        self.shape = image.shape
+        values = unsigned(image).reshape(-1)
+        self.edges = run_edges(values, max(image.shape[-1], 1))
+        self.numbers = np.arange(len(self.edges) - 1, dtype=np.int32)
+        first_runs = np.searchsorted(self.edges, np.arange(0, image.size + 1, max(image.shape[-1], 1)))
+        self.count = _number_runs(
+            values[self.edges[:-1]], self.edges, first_runs, *image.shape[-2:], full, self.numbers
+        )
+
+    def image(self) -> np.ndarray:
+        labels = np.empty(self.shape, np.int32)
+        fill_runs(self.edges, self.numbers, labels.reshape(-1))
+        return labels
+
+    def at(self, indices: np.ndarray) -> np.ndarray:
+        """The piece at each flat index."""
+        return self.numbers[np.searchsorted(self.edges, indices, side="right") - 1]
+
+    def first_pixels(self) -> np.ndarray:
+        """The flat index at which each piece starts."""
+        return self.edges[np.searchsorted(np.maximum.accumulate(self.numbers), np.arange(1, self.count + 1))]
+
+
+def label(image: np.ndarray, full: bool = False) -> tuple[np.ndarray, int]:
+    """`Pieces` as an int32 image, and their count."""
+    pieces = Pieces(image, full)
+    return pieces.image(), pieces.count
 
 
 def unsigned(image: np.ndarray) -> np.ndarray:
@@ -31,66 +55,72 @@ def unsigned(image: np.ndarray) -> np.ndarray:
     return view
 
 
-@device
-def _find_runs(row: np.ndarray, runs: np.ndarray) -> None:
-    """Put the number of runs in ``runs[0]``, then where each starts, then the row's length."""
-    runs[1] = 0
-    end = np.uint64(2)
-    for x in range(len(row) - 1):
-        runs[end] = x + 1
-        end += np.uint64(row[x] != row[x + 1])
-    runs[end] = len(row)
-    runs[0] = end - np.uint64(1)
+def run_edges(values: np.ndarray, columns: int) -> np.ndarray:
+    """Where the runs of a flattened image start, and then its size. No run goes past the end of a row."""
+    changes = np.empty(values.size + 1, bool)
+    np.not_equal(values[1:], values[:-1], out=changes[1:-1])
+    changes[::columns] = True
+    return true_indices(changes)
+
+
+@kernel
+def fill_runs(edges: np.ndarray, numbers: np.ndarray, image: np.ndarray) -> None:
+    for run in range(len(numbers)):
+        start, end, number = np.uint64(edges[run]), np.uint64(edges[run + 1]), numbers[run]
+        # Most runs are short, and a loop of fixed length needs no branch. The next run writes over the excess.
+        if start + np.uint64(16) <= len(image):
+            for step in range(16):
+                image[start + np.uint64(step)] = number
+            start += np.uint64(16)
+        for pixel in range(start, end):
+            image[pixel] = number
 
 
 @device
-def _root(parent: np.ndarray, node: int) -> int:
+def find_root(parent: np.ndarray, node: int) -> int:
     while parent[node] != node:
         parent[node] = parent[parent[node]]
         node = parent[node]
     return node
 
 
-@kernel
-def _label(image: np.ndarray, rows: int, columns: int, reach: int, recent: np.ndarray, labels: np.ndarray) -> int:
-    # Until the second loop, the first pixel of each run holds that of an earlier run of its piece.
-    lines = len(image) // columns
-    for line in range(lines):
-        start, y = line * columns, line % rows
-        runs = recent[line % len(recent)]
-        _find_runs(image[start : start + columns], runs)
-        for run in range(1, runs[0] + 1):
-            labels[start + runs[run]] = start + runs[run]
+@device
+def _join_if_equal(values: np.ndarray, parent: np.ndarray, first: int, second: int) -> None:
+    if (values[first] == values[second]) & (values[first] != 0):
+        first, second = find_root(parent, first), find_root(parent, second)
+        parent[max(first, second)] = min(first, second)
+
+
+@kernel(_nrt=False)
+def _number_runs(
+    values: np.ndarray,
+    edges: np.ndarray,
+    first_runs: np.ndarray,
+    rows: int,
+    columns: int,
+    full: bool,
+    numbers: np.ndarray,
+) -> int:
+    # Until the last loop, each run's number is that of an earlier run of its piece, or its own.
+    for line in range(len(first_runs) - 1):
+        y, last = line % rows, first_runs[line + 1] - 1
         for side in range(4):  # the row above, then the three rows of the slice before
             other_line = line - 1 if side == 0 else line - rows + side - 2
             other_y = y - 1 if side == 0 else y + side - 2
-            if other_line < 0 or not 0 <= other_y < rows or (side % 2 == 1 and reach == 0):
+            if other_line < 0 or not 0 <= other_y < rows or (side % 2 == 1 and not full):
                 continue
-            other_start, others = other_line * columns, recent[other_line % len(recent)]
-            first = 1
-            for run in range(1, runs[0] + 1):
-                left, right = np.int64(runs[run]), np.int64(runs[run + 1])
-                value = image[start + left]
-                if value == 0:
-                    continue
-                while others[first + 1] + reach <= left:
-                    first += 1
-                mine, other = _root(labels, start + left), first
-                while other <= others[0] and others[other] < right + reach:
-                    if image[other_start + others[other]] == value:
-                        theirs = _root(labels, other_start + others[other])
-                        labels[max(mine, theirs)] = min(mine, theirs)
-                        mine = min(mine, theirs)
-                    other += 1
+            run, other, apart = first_runs[line], first_runs[other_line], (line - other_line) * columns
+            while run <= last:
+                _join_if_equal(values, numbers, run, other)
+                lead = edges[run + 1] - edges[other + 1] - apart
+                if full and lead == 0 and run < last:  # both end here, so each touches the other's next at a corner
+                    _join_if_equal(values, numbers, run, other + 1)
+                    _join_if_equal(values, numbers, run + 1, other)
+                run, other = run + (lead <= 0), other + (lead >= 0)
 
-    count, runs = 0, recent[0]
-    for start in range(0, len(image), columns):
-        _find_runs(image[start : start + columns], runs)
-        for run in range(1, runs[0] + 1):
-            left, number = start + runs[run], 0
-            if image[left] != 0:
-                count += labels[left] == left
-                number = count if labels[left] == left else labels[labels[left]]
-            for pixel in range(np.uint64(left), np.uint64(start + runs[run + 1])):
-                labels[pixel] = number
+    count = 0
+    for run in range(len(numbers)):
+        is_first = numbers[run] == run
+        count += is_first & (values[run] != 0)
+        numbers[run] = count * (values[run] != 0) if is_first else numbers[numbers[run]]
     return count

@@ -4,7 +4,7 @@ import numpy as np
 
 from fijibridge.core.kernels import device, kernel
 from fijibridge.core.lazy import lazy
-from fijibridge.topology.labelling import label, unsigned
+from fijibridge.topology.labelling import Pieces, unsigned
 from fijibridge.topology.simple import FACE_CELLS, is_simple, simple_table
 
 
@@ -29,20 +29,9 @@ class Separation:
         if not self._may_have_split:
             return self._erased, 0
         labels = self._labels
-        before, count = label(labels if labels.min() >= 0 else labels * (labels > 0))
-        after, pieces = label(self.kept)
-        remains = np.bincount(first_values(after, pieces, before)[1:], minlength=count + 1)[1:]
+        before = Pieces(labels if labels.min() >= 0 else labels * (labels > 0))
+        remains = np.bincount(before.at(Pieces(self.kept).first_pixels()), minlength=before.count + 1)[1:]
         return int(np.count_nonzero(remains == 0)), int(np.count_nonzero(remains > 1))
-
-
-def first_values(pieces: np.ndarray, count: int, values: np.ndarray) -> np.ndarray:
-    """For each number in `pieces`, what `values` holds there; it must be the same all over a piece."""
-    flat = pieces.reshape(-1)
-    starts = np.flatnonzero(flat[1:] != flat[:-1]) + 1
-    found = np.zeros(count + 1, values.dtype)
-    found[flat[starts]] = values.reshape(-1)[starts]
-    found[flat[:1]] = values.reshape(-1)[:1]
-    return found
 
 
 @device

@@ -2,24 +2,24 @@
 
 import numpy as np
 
+from fijibridge.topology.labelling import Pieces, fill_runs, run_edges
 
-def matched_overlaps(reference: np.ndarray, proposal: np.ndarray) -> np.ndarray:
-    """The overlaps of two labellings that are the largest for either of their objects, ties included."""
-    first, second = reference.reshape(-1), proposal.reshape(-1)
-    changes = np.ones(first.size, bool)
-    np.not_equal(first[1:], first[:-1], out=changes[1:])
-    changes[1:] |= second[1:] != second[:-1]
-    starts = np.flatnonzero(changes)
-    lengths = np.diff(starts, append=first.size)
-    first, second = first[starts], second[starts]
 
-    chosen = (first > 0) & (second > 0)
-    pairs, pair_of_run = np.unique(first[chosen].astype(np.int64) << 32 | second[chosen], return_inverse=True)
-    sizes = np.bincount(pair_of_run, lengths[chosen])
+def matched_overlaps(reference: Pieces, proposal: Pieces, both: np.ndarray) -> np.ndarray:
+    """The overlaps that are the largest for either of their two objects, ties included. `both` is all overlaps."""
+    edges = run_edges(both.reshape(-1), both.shape[-1])
+    chosen = both.reshape(-1)[edges[:-1]]
+    starts, lengths = edges[:-1][chosen], np.diff(edges)[chosen]
+    pairs, pair_of_run = np.unique(
+        reference.at(starts).astype(np.int64) << 32 | proposal.at(starts), return_inverse=True
+    )
+    sizes = np.bincount(pair_of_run, lengths)
     best = np.zeros(pairs.size, bool)
     for objects in (pairs >> 32, pairs & 0xFFFFFFFF):
         largest = np.zeros(objects.max(initial=0) + 1)
         np.maximum.at(largest, objects, sizes)
         best |= sizes == largest[objects]
     chosen[chosen] = best[pair_of_run]
-    return np.repeat(chosen, lengths).reshape(reference.shape)
+    overlaps = np.empty(both.shape, bool)
+    fill_runs(edges, chosen, overlaps.reshape(-1))
+    return overlaps

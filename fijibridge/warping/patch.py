@@ -8,8 +8,7 @@ from fijibridge.core.lazy import lazy
 from fijibridge.images.pair import Patch
 from fijibridge.images.segmentation import Segmentation
 from fijibridge.topology.grid import Grid, count_set, grid_of, values_at
-from fijibridge.topology.labelling import label
-from fijibridge.topology.separation import first_values
+from fijibridge.topology.labelling import Pieces
 from fijibridge.warping.descent import Descent
 from fijibridge.warping.exact_types import exact_types
 from fijibridge.warping.groups import Groups, group_pixels
@@ -111,10 +110,11 @@ class Warper:
     def warp(self, threshold: float) -> PatchWarp:
         grid, options, proposal = self.grid, self.options, self.patch.proposal
         warped, flips = self._reference_words.copy(), []
+        objects = proposal.separated(threshold)
         if self.order == "matched":
-            overlaps = matched_overlaps(self._objects[0], label(proposal.separated(threshold))[0])
+            overlaps = matched_overlaps(self._objects, Pieces(objects), self.reference & objects)
             flips.append(Descent(grid, warped, self._masked(warped ^ grid.pack(overlaps))).flips)
-        target = grid.pack(proposal.separated(threshold))
+        target = grid.pack(objects)
         seed = options.seed if self.order == "greedy" else None
         scores, level = _scores(proposal, threshold), proposal.level(threshold)
         descent = Descent(grid, warped, self._masked(warped ^ target), scores, level, seed)
@@ -122,11 +122,9 @@ class Warper:
             from fijibridge.warping.allowed import flip_allowed
 
             flip_allowed(grid, warped, descent, allowed)
-        return self.finished(threshold, target, warped, (*flips, descent.flips))
+        return self.finished(target, warped, (*flips, descent.flips))
 
-    def finished(
-        self, threshold: float, target: np.ndarray, warped: np.ndarray, flips: tuple[np.ndarray, ...]
-    ) -> PatchWarp:
+    def finished(self, target: np.ndarray, warped: np.ndarray, flips: tuple[np.ndarray, ...]) -> PatchWarp:
         """The record of a warp that ended in the words `warped`."""
         patch, options = self.patch, self.options
         left = warped ^ target
@@ -144,12 +142,16 @@ class Warper:
             self._mask_words,
             None if patch.region is None else self.grid.pack(patch.region),
             flips,
-            first_values(*self._objects, patch.reference.values) if patch.reference.kind == "labels" else None,
+            self._object_labels if patch.reference.kind == "labels" else None,
         )
 
     @lazy
-    def _objects(self) -> tuple[np.ndarray, int]:
-        return label(self.reference)
+    def _objects(self) -> Pieces:
+        return Pieces(self.reference)
+
+    @lazy
+    def _object_labels(self) -> np.ndarray:
+        return self.patch.reference.values.reshape(-1)[self._objects.first_pixels()]
 
     def _masked(self, words: np.ndarray) -> np.ndarray:
         return words if self._mask_words is None else words & self._mask_words

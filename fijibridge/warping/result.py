@@ -15,14 +15,21 @@ from fijibridge.warping.rows import ErrorRow, error_rows
 from fijibridge.warping.types import TYPES
 
 
+class Counts(NamedTuple):
+    """What stands in for a PatchWarp whose images are not kept."""
+
+    counts: dict[str, int]
+    pixel_counts: dict[str, int]
+
+
 class Tally(NamedTuple):
-    """The numbers of one patch, which outlive its images. The counts are functions, as typing is put off."""
+    """The numbers of one patch."""
 
     slice: int
     pixels: int
     size: int
     damage: tuple[tuple[int, int], ...]  # for each input, `Segmentation.separation_damage`
-    counts: Callable[[], tuple[dict[str, int], dict[str, int]]]  # by error, and by pixel
+    typed: PatchWarp | Counts
 
 
 class Layout(NamedTuple):
@@ -132,6 +139,11 @@ class WarpingResult:
         names = ("error", "pixels", "counts", "pixel_counts", "per_slice", "separation", "provenance")
         return {name: plain(getattr(self, name)) for name in names}
 
+    def _repr_html_(self) -> str:
+        from fijibridge.report.notebook import warp_html
+
+        return warp_html(self)
+
     def __repr__(self) -> str:
         made = self.provenance
         return f"WarpingResult(error={self.error:.6g}, pixels={self.pixels}, {made.engine}, {made.convention})"
@@ -142,7 +154,7 @@ class WarpingResult:
 
     @lazy
     def _counted(self) -> list[tuple[dict[str, int], dict[str, int]]]:
-        return list(parallel_map(lambda tally: tally.counts(), self.tallies))
+        return list(parallel_map(lambda tally: (tally.typed.counts, tally.typed.pixel_counts), self.tallies))
 
     def _total(self, by: int) -> dict[str, int]:
         return {name: sum(counts[by][name] for counts in self._counted) for name in TYPES[3 if self.volume else 2]}

@@ -70,7 +70,7 @@ def _objects_involved(warp: PatchWarp, group: np.ndarray, names: Mapping[int, st
         found.append(np.unique((group << 32 | owner)[owner > 0]))
     pairs = np.unique(np.concatenate(found))
     objects = pairs & 0xFFFFFFFF
-    labels = (objects if warp.object_labels is None else warp.object_labels[objects]).tolist()
+    labels = (objects if warp.object_labels is None else warp.object_labels[objects - 1]).tolist()
     ends = np.searchsorted(pairs >> 32, np.arange(group[-1] + 2)).tolist()
     return [tuple(names.get(one, one) for one in sorted(set(labels[start:end]))) for start, end in pairwise(ends)]
 

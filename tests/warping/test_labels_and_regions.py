@@ -1,9 +1,11 @@
 import dataclasses
+import pickle
 
 import numpy as np
 import pytest
 
 import fijibridge as fb
+from fijibridge.topology.labelling import Pieces
 from fijibridge.warping.matching import matched_overlaps
 from tests import oracles
 from tests.warping.test_types import found
@@ -53,8 +55,9 @@ def test_an_object_that_moved_off_all_its_pixels_keeps_its_number():
 
 
 def test_matched_overlaps_are_the_largest_for_either_object_with_ties():
-    reference, proposal = oracles.picture("1111122222.3333"), oracles.picture("1112222233.4455")
-    np.testing.assert_array_equal(matched_overlaps(reference, proposal), oracles.picture("111..11111.1111"))
+    reference, proposal = oracles.picture("111111.222222222.11111"), oracles.picture("111.111111111.11111.11")
+    matched = matched_overlaps(Pieces(reference), Pieces(proposal), (reference > 0) & (proposal > 0))
+    np.testing.assert_array_equal(matched, oracles.picture("111....111111.11.11.11"))
 
 
 @pytest.mark.parametrize("options", [{}, {"max_shrink": 1}, {"convention": "tws", "radius": 6}, {"order": "greedy"}])
@@ -95,6 +98,7 @@ def test_a_later_change_to_the_inputs_does_not_alter_a_result():
     reference[:], proposal[:] = 0, False
     assert found(result) == {"merge": 1}
     assert result.errors[0].labels == (5, 9)
+    assert pickle.loads(pickle.dumps(result)).errors == result.errors
     with pytest.raises(dataclasses.FrozenInstanceError):
         result.volume = True
 
