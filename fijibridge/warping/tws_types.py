@@ -30,6 +30,8 @@ def tws_types(
     background = inside & ~words
     beside_background = np.logical_or.reduce([values_at(background, positions + step) for step in grid.all_steps])
     labels = np.where(objects > 0, np.minimum(objects + beside_background, 3), 0)
+    if grid.shape == (1, 1):  # TWS takes no label at all for three or more
+        labels[:] = 3
     flags = _TYPES[colours.view(np.uint8), labels]
 
     in_doubt = colours & (labels == 2)

@@ -1,0 +1,97 @@
+"""``fijibridge parity``."""
+
+from typing import Any
+
+import click
+
+from fijibridge.cli.options import fiji_option
+from fijibridge.cli.output import emit, json_option
+from fijibridge.core.errors import InputError
+
+
+@click.command()
+@click.argument("files", nargs=-1, metavar="[REFERENCE PROPOSAL]")
+@click.option("--live", is_flag=True, help="Ask TWS itself, through Fiji, in place of the recordings.")
+@fiji_option
+@click.option("--cases", type=click.IntRange(0, 10**8), help="Live: the number of random cases.  [default: 2000]")
+@click.option("--seed", type=click.IntRange(0), help="Live: which random cases.  [default: 0]")
+@click.option("--mask", metavar="PATH", help="With your own files: the warping mask.")
+@click.option("-t", "--threshold", type=float, help="With your own files: the threshold.  [default: 0.5]")
+@click.option("--record", is_flag=True, help="Renew the recordings from Java, then check against them.")
+@click.option("--recordings", metavar="FILE", help="Read or record this file in place of the packaged one.")
+@click.option("--candidate", metavar="MODULE:FUNCTION", help="Grade a port in Python.")
+@click.option("--command", "program", metavar="COMMAND", help="Grade a program that takes a folder of cases.")
+@click.option("--timeout", type=click.FloatRange(0, 10**6, min_open=True), default=600, help="Its seconds a batch.")
+@click.option("--export", metavar="DIR", help="Write the cases for a port as TIFFs, with a JSON manifest.")
+@click.option("--check", metavar="DIR", help="Grade the answers.json in a folder from --export.")
+@click.option("--any-order", is_flag=True, help="Pass a port whose warps are valid, but in another order.")
+@click.option("--save", metavar="DIR", default="parity-failure", help="Where the simplest failure is saved.")
+@json_option
+def command(as_json: bool, **options: Any) -> None:
+    """Check that fijibridge, or your own port of the warping error, gives TWS's numbers.
+
+    With no option it compares fijibridge.tws with TWS's recorded answers, which needs no Java. With --live and two
+    files, it compares on those. The exit status is 0 if all agree, 1 if not, and 2 for bad input.
+    """
+    from fijibridge import parity
+    from fijibridge.parity.text import format_report
+
+    _check_together({name for name, value in options.items() if value not in (None, ()) and value is not False})
+    report, inputs = _run(parity, options)
+    if isinstance(report, int):
+        folder = options["export"]
+        emit(as_json, lambda: {"folder": folder, "cases": report}, lambda: f"Wrote {report:,} cases to {folder}.")
+        return
+    emit(as_json, report.to_dict, lambda: format_report(report))
+    if report.failure is not None:
+        parity.save_failure(options["save"], report.failure, inputs)
+        click.echo(f"The failing case is in {options['save']}.", err=True)
+        click.get_current_context().exit(1)
+
+
+def _run(parity: Any, options: dict[str, Any]) -> tuple[Any, tuple[Any, ...]]:
+    """A report or the number of cases exported, and the files that were read."""
+    if options["check"] is not None:
+        return parity.check_answers(options["check"], any_order=options["any_order"]), ()
+    name, port = options["candidate"] or options["program"], None
+    if options["candidate"] is not None:
+        port = parity.function_port(options["candidate"])
+    if options["program"] is not None:
+        port = parity.command_port(options["program"], options["timeout"])
+    source = _source(parity, options)
+    if options["export"] is not None:
+        return parity.export_cases(options["export"], source), ()
+    if port is None:
+        return parity.check_classes(source), source.inputs
+    return parity.check_port(port, source, name=name, any_order=options["any_order"]), source.inputs
+
+
+def _source(parity: Any, options: dict[str, Any]) -> Any:
+    random = {name: options[flag] for name, flag in (("count", "cases"), ("seed", "seed")) if options[flag] is not None}
+    if options["files"]:
+        if len(options["files"]) != 2:
+            raise InputError("Name two files, the reference and the proposal, or none.")
+        threshold = 0.5 if options["threshold"] is None else options["threshold"]
+        return parity.live_on_files(*options["files"], options["mask"], threshold)
+    if options["record"]:
+        parity.record(options["recordings"], **random)
+    elif options["live"]:
+        return parity.live(**random)
+    return parity.recorded(options["recordings"])
+
+
+def _check_together(stated: set[str]) -> None:
+    if len(stated & {"candidate", "program", "export", "check", "record"}) > 1:
+        raise InputError("Choose one of --candidate, --command, --export, --check and --record.")
+    if "check" in stated and stated & {"live", "recordings", "files"}:
+        raise InputError("--check grades the exported cases, so it takes no other source.")
+    if "files" in stated and "live" not in stated:
+        raise InputError("No recording holds your own files; add --live.")
+    if "files" in stated and stated & {"cases", "seed", "record"}:
+        raise InputError("Your own files take no --cases, --seed or --record.")
+    if "files" not in stated and stated & {"mask", "threshold"}:
+        raise InputError("--mask and --threshold belong to your own files; name those too.")
+    if stated & {"cases", "seed"} and not stated & {"live", "record"}:
+        raise InputError("The recorded cases are fixed; --cases and --seed need --live or --record.")
+    if {"live", "recordings"} <= stated and "record" not in stated:
+        raise InputError("--live reads no recordings; leave out one of the two.")

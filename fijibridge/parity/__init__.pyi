@@ -1,0 +1,12 @@
+from .exchange import check_answers as check_answers
+from .exchange import export_cases as export_cases
+from .exchange import save_failure as save_failure
+from .grading import check_port as check_port
+from .ports import command_port as command_port
+from .ports import function_port as function_port
+from .reports import ParityReport as ParityReport
+from .sources import live as live
+from .sources import live_on_files as live_on_files
+from .sources import record as record
+from .sources import recorded as recorded
+from .suite import check_classes as check_classes

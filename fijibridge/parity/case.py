@@ -1,0 +1,44 @@
+"""A case: the inputs, and the calls to make on them."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+ERROR = "WarpingError.getMetricValue(t)"
+RESULTS = "WarpingError.getWarpingResults(t, cluster, True, radius)"
+
+# Each call's answer as plain values and arrays, by the call's text.
+Answers = dict[str, Any]
+
+
+@dataclass(frozen=True, eq=False)
+class Case:
+    """Images are uint8, uint16 or float32, with the slices of a stack first. `calls.py` explains `calls`."""
+
+    group: str
+    name: str
+    reference: np.ndarray
+    proposal: np.ndarray
+    mask: np.ndarray | None = None
+    threshold: float = 0.5
+    sweep: tuple[float, float, float] = (0.0, 1.0, 0.25)
+    radius: int = -1
+    cluster: bool = False
+    flags: int = 63
+    calls: tuple[str, ...] = (ERROR, RESULTS)
+
+    @property
+    def images(self) -> dict[str, np.ndarray]:
+        named = {"reference": self.reference, "proposal": self.proposal, "mask": self.mask}
+        return {role: image for role, image in named.items() if image is not None}
+
+
+def drawn(rows: str, dtype: Any = np.float32) -> np.ndarray:
+    """An image from rows between spaces: ``#`` is 1, ``.`` is 0, and a digit is that many tenths.
+
+    >>> drawn("#. 5#").tolist()
+    [[1.0, 0.0], [0.5, 1.0]]
+    """
+    values = {"#": 1.0, ".": 0.0} | {str(digit): digit / 10 for digit in range(10)}
+    return np.array([[values[mark] for mark in row] for row in rows.split()]).astype(dtype)

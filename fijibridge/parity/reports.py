@@ -1,0 +1,98 @@
+"""What a run of the suite found."""
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from fijibridge.core.provenance import Provenance, plain
+from fijibridge.parity.case import Case
+from fijibridge.parity.shrink import complexity
+
+
+@dataclass(frozen=True, eq=False)
+class Failure:
+    """One answer that is not TWS's. `expected` and `found` are as in `Answers`."""
+
+    case: Case
+    call: str
+    verdict: str
+    reason: str
+    expected: Any
+    found: Any
+
+
+@dataclass
+class Tally:
+    """Counts by group and verdict, and the simplest failure of each verdict."""
+
+    groups: dict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
+    simplest: dict[str, Failure] = field(default_factory=dict)
+
+    def fail(self, failure: Failure) -> None:
+        self.groups[failure.case.group][failure.verdict] += 1
+        kept = self.simplest.setdefault(failure.verdict, failure)
+        if complexity(failure.case) < complexity(kept.case):
+            self.simplest[failure.verdict] = failure
+
+    def rows(self, columns: tuple[str, ...]) -> dict[str, dict[str, int]]:
+        return {group: {column: counts[column] for column in columns} for group, counts in self.groups.items()}
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class ParityReport:
+    """The outcome of `check_classes`, `check_port` or `check_answers`.
+
+    Attributes
+    ----------
+    subject
+        What was compared with TWS.
+    mode, versions
+        ``"recorded"`` or ``"live"``, and the versions of Java, ImageJ and TWS that gave the answers.
+    groups
+        For each group of cases, how many there were and how many answers got each verdict.
+    faults
+        For each known fault of TWS, how many differences it explains.
+    failure
+        The simplest failure, which `shrunk` says was reduced as far as it goes; None if the run passed.
+    """
+
+    subject: str
+    mode: str
+    versions: Mapping[str, str]
+    groups: Mapping[str, Mapping[str, int]]
+    faults: Mapping[str, int]
+    failure: Failure | None
+    shrunk: bool = False
+
+    @property
+    def passed(self) -> bool:
+        return self.failure is None
+
+    @property
+    def totals(self) -> dict[str, int]:
+        columns = next(iter(self.groups.values()))
+        return {column: sum(row[column] for row in self.groups.values()) for column in columns}
+
+    @property
+    def provenance(self) -> Provenance:
+        return Provenance("native", "tws", {"mode": self.mode, **self.versions}, {"subject": self.subject})
+
+    def to_dict(self) -> dict[str, Any]:
+        names = (
+            "passed",
+            "subject",
+            "mode",
+            "versions",
+            "totals",
+            "groups",
+            "faults",
+            "failure",
+            "shrunk",
+            "provenance",
+        )
+        return {name: plain(getattr(self, name)) for name in names}
+
+    def __repr__(self) -> str:
+        counts = ", ".join(f"{name}={count}" for name, count in self.totals.items())
+        return f"ParityReport({self.subject!r}, {self.mode}, passed={self.passed}, {counts})"
