@@ -16,7 +16,7 @@ from fijibridge.warping.types import COLOURS, FLAGS
 GREYS = {"background": "#FFFFFF", "object in both": "#D4D4D4", "differs, warped away": "#8C8C8C"}
 PALETTE = np.array([np.multiply(to_rgb(colour), 255).round() for colour in (GREYS | COLOURS).values()], np.uint8)
 
-_MARKERS = dict(zip(COLOURS, "os^vDpXDp<>", strict=True))
+MARKERS = dict(zip(COLOURS, "os^vDpXDp<>", strict=True))
 _LONGEST_SIDE = 2048
 _MOST_MARKERS = 500
 
@@ -84,7 +84,7 @@ def _draw(axes: Axes, result: WarpingResult, index: int) -> dict[str, int]:
 def _markers(name: str, points: Iterable[tuple[int, int]], size: float) -> Line2D:
     xs, ys = np.reshape(list(points), (-1, 2)).T
     outlined = [withStroke(linewidth=2.2, foreground="black")]
-    style = {"marker": _MARKERS[name], "markeredgecolor": COLOURS[name], "markerfacecolor": "none", "linestyle": ""}
+    style = {"marker": MARKERS[name], "markeredgecolor": COLOURS[name], "markerfacecolor": "none", "linestyle": ""}
     return Line2D(xs, ys, markersize=size, markeredgewidth=1.3, path_effects=outlined, **style)  # type: ignore[arg-type]
 
 

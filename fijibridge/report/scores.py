@@ -5,7 +5,7 @@ from dataclasses import astuple
 from typing import TYPE_CHECKING
 
 from fijibridge.criteria.registry import CRITERIA, criterion
-from fijibridge.report.text import format_table
+from fijibridge.report.text import Part, Table, format_parts, format_table
 
 if TYPE_CHECKING:  # the list of criteria needs no kernel
     from fijibridge.core.provenance import Provenance
@@ -22,23 +22,27 @@ def unit_of(name: str, unit: str) -> str:
     return ("", unit, f"{unit}^2")[criterion(name).length_power]
 
 
-def inputs_text(provenance: "Provenance") -> str:
+def inputs_table(provenance: "Provenance") -> Table:
     """How each input was read, and by which engine."""
     engine = ("engine", f"{provenance.engine}, {provenance.convention} convention")
-    return format_table([*provenance.inputs.items(), engine])
+    return Table([*provenance.inputs.items(), engine])
 
 
 def scores_text(scores: "Scores", per_slice: bool = False) -> str:
+    return format_parts(scores_parts(scores, per_slice))
+
+
+def scores_parts(scores: "Scores", per_slice: bool = False) -> list[Part]:
     slices = len(next(iter(scores.per_slice.values())))
     rows = [(name, value, unit_of(name, scores.unit), criterion(name).better) for name, value in scores.items()]
     header = ["metric", "value" if slices == 1 else f"over {slices} slices", "unit", "better"]
-    parts = [inputs_text(scores.provenance), format_table(rows, header), "\n".join(_notes(scores, slices))]
+    parts: list[Part] = [inputs_table(scores.provenance), Table(rows, header), "\n".join(_notes(scores, slices))]
     if per_slice:
-        parts.append(format_table(zip(range(slices), *scores.per_slice.values(), strict=True), ["slice", *scores]))
+        parts.append(Table(list(zip(range(slices), *scores.per_slice.values(), strict=True)), ["slice", *scores]))
     if scores.worst_objects:
         header = ["type", "label", "bits of VI", "pixels", "slice", "y", "x"]
-        parts.append(format_table(map(astuple, scores.worst_objects), header))
-    return "\n\n".join(filter(None, parts))
+        parts.append(Table(list(map(astuple, scores.worst_objects)), header))
+    return parts
 
 
 def _notes(scores: "Scores", slices: int) -> list[str]:
@@ -57,5 +61,9 @@ def _notes(scores: "Scores", slices: int) -> list[str]:
 
 
 def isbi_text(scores: "IsbiScores") -> str:
+    return format_parts(isbi_parts(scores))
+
+
+def isbi_parts(scores: "IsbiScores") -> list[Part]:
     rows = [(name, getattr(scores, name), getattr(scores, f"{name}_threshold")) for name in scores.NAMES]
-    return f"{inputs_text(scores.provenance)}\n\n{format_table(rows, ['ISBI 2012 score', 'value', 'threshold'])}"
+    return [inputs_table(scores.provenance), Table(rows, ["ISBI 2012 score", "value", "threshold"])]

@@ -4,12 +4,16 @@ from pathlib import Path
 
 from fijibridge.core.atomic import PathLike, Writer, write_files
 from fijibridge.criteria.sweep import Sweep
-from fijibridge.report.scores import inputs_text, unit_of
-from fijibridge.report.text import format_table
+from fijibridge.report.scores import inputs_table, unit_of
+from fijibridge.report.text import Part, Table, format_parts
 
 
 def sweep_text(sweep: Sweep) -> str:
-    table = format_table([list(row.values()) for row in sweep.rows], ["threshold", *sweep])
+    return format_parts(sweep_parts(sweep))
+
+
+def sweep_parts(sweep: Sweep) -> list[Part]:
+    table = Table([list(row.values()) for row in sweep.rows], ["threshold", *sweep])
     best = [
         (name, sweep.best[name], sweep.best_values[name], unit_of(name, sweep.unit), "" if by == name else by)
         for name, by in sweep.picked_by.items()
@@ -17,8 +21,8 @@ def sweep_text(sweep: Sweep) -> str:
     notes = ["A threshold that leaves the proposal blank or full is never picked."]
     if any(by != name for name, by in sweep.picked_by.items()):
         notes.append("Such a proposal has a low warping error, so masked_warping_error picks for all warping metrics.")
-    picks = format_table(best, ["metric", "best threshold", "value there", "unit", "picked by"])
-    return "\n\n".join([inputs_text(sweep.provenance), table, picks, "\n".join(notes)])
+    picks = Table(best, ["metric", "best threshold", "value there", "unit", "picked by"])
+    return [inputs_table(sweep.provenance), table, picks, "\n".join(notes)]
 
 
 def write_sweep(sweep: Sweep, folder: PathLike) -> list[Path]:

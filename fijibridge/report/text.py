@@ -2,9 +2,20 @@
 
 from collections.abc import Iterable, Sequence
 from numbers import Integral, Real
-from typing import Any
+from typing import Any, NamedTuple
 
 from fijibridge.core.provenance import Provenance
+
+
+class Table(NamedTuple):
+    """A table that a terminal, the page and a notebook each lay out in their own way."""
+
+    rows: Sequence[Sequence[Any]]
+    header: Sequence[str] = ()
+    title: str = ""
+
+
+Part = Table | str
 
 
 def format_value(value: Any) -> str:
@@ -29,7 +40,22 @@ def format_table(rows: Iterable[Sequence[Any]], header: Sequence[str] = ()) -> s
     )
 
 
+def format_parts(parts: Iterable[Part]) -> str:
+    """Tables and sentences with blank lines between them. Empty ones are left out."""
+
+    def text(part: Part) -> str:
+        if isinstance(part, str):
+            return part
+        return f"{part.title}\n" * bool(part.title) + format_table(part.rows, part.header) if part.rows else ""
+
+    return "\n\n".join(filter(None, map(text, parts)))
+
+
 def format_provenance(provenance: Provenance) -> str:
+    return format_parts([provenance_table(provenance)])
+
+
+def provenance_table(provenance: Provenance) -> Table:
     """How each input was read, then the engine, the convention and the options that are set."""
     shown = {name: value for name, value in provenance.options.items() if value and value is not True}
     shown.pop("unit", None)
@@ -39,4 +65,4 @@ def format_provenance(provenance: Provenance) -> str:
             shown["spacing"] = f"{' x '.join(map(format_value, spacing))} {unit}"
     flags = [name for name, value in provenance.options.items() if value is True]
     settings = [f"convention {provenance.convention}", *(f"{name} {value}" for name, value in shown.items()), *flags]
-    return format_table([*provenance.inputs.items(), ("engine", ", ".join([provenance.engine, *settings]))])
+    return Table([*provenance.inputs.items(), ("engine", ", ".join([provenance.engine, *settings]))])

@@ -2,19 +2,23 @@
 
 from collections.abc import Mapping
 
-from fijibridge.report.text import format_provenance, format_table
+from fijibridge.report.text import Part, Table, format_parts, provenance_table
 from fijibridge.warping.result import WarpingResult
 
 
 def format_warp(result: WarpingResult, beside: Mapping[str, float], per_slice: bool = False) -> str:
+    return format_parts(warp_parts(result, beside, per_slice))
+
+
+def warp_parts(result: WarpingResult, beside: Mapping[str, float], per_slice: bool = False) -> list[Part]:
     """The error with the scores `beside` it, the counts, and how the inputs were read."""
     scores = {"warping_error": result.error, "pixels_left": result.pixels, **beside}
     pixels = result.pixel_counts
-    parts = [
-        format_provenance(result.provenance),
-        format_table((_words(name), value) for name, value in scores.items()),
-        format_table(
-            ((_words(name), count, pixels[name]) for name, count in result.counts.items()), ("type", "errors", "pixels")
+    parts: list[Part] = [
+        provenance_table(result.provenance),
+        Table([(_words(name), value) for name, value in scores.items()]),
+        Table(
+            [(_words(name), count, pixels[name]) for name, count in result.counts.items()], ("type", "errors", "pixels")
         ),
     ]
     if any((damage := result.separation).values()):
@@ -24,8 +28,8 @@ def format_warp(result: WarpingResult, beside: Mapping[str, float], per_slice: b
         )
     if per_slice:
         rows = result.per_slice
-        parts.append(format_table((list(row.values()) for row in rows), [_words(name) for name in rows[0]]))
-    return "\n\n".join(parts)
+        parts.append(Table([list(row.values()) for row in rows], [_words(name) for name in rows[0]]))
+    return parts
 
 
 def _words(name: str) -> str:
