@@ -40,6 +40,15 @@ def _use_scheduler(context: click.Context, parameter: click.Parameter, address: 
         context.with_resource(cluster(address))
 
 
+def _check_page(context: click.Context, parameter: click.Parameter, path: str | None) -> str | None:
+    if path is not None and not path.lower().endswith((".html", ".htm")):
+        raise click.BadParameter(f"{path!r} must end in .html, or no browser would open it.")
+    return path
+
+
+report_option = click.option(
+    "--report", metavar="PAGE.html", callback=_check_page, help="Write one self-contained page to open in a browser."
+)
 scheduler_option = click.option(
     "--scheduler",
     metavar="ADDRESS",

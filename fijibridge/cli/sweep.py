@@ -1,11 +1,12 @@
 """``fijibridge sweep``: criteria over thresholds, and the best threshold of each."""
 
+from functools import partial
 from typing import Any
 
 import click
 
 from fijibridge.cli.criteria_options import criteria_options, metrics_option, other_references_option
-from fijibridge.cli.options import scheduler_option, shared_options, volume_option
+from fijibridge.cli.options import report_option, scheduler_option, shared_options, volume_option
 from fijibridge.cli.output import emit, json_option
 from fijibridge.criteria.registry import DEFAULT_SWEEP_METRICS
 from fijibridge.criteria.thresholds import DEFAULT_THRESHOLDS
@@ -20,6 +21,7 @@ from fijibridge.criteria.thresholds import DEFAULT_THRESHOLDS
 @metrics_option(DEFAULT_SWEEP_METRICS)
 @click.option("--csv", metavar="PATH", help="Write the table to this file.")
 @click.option("-o", "--out", metavar="FOLDER", help="Write sweep.csv and the plots to this folder.")
+@report_option
 @volume_option
 @scheduler_option
 @other_references_option
@@ -31,6 +33,7 @@ def command(
     proposal: str,
     csv: str | None,
     out: str | None,
+    report: str | None,
     settings: Any,
     shared: Any,
     as_json: bool,
@@ -41,9 +44,20 @@ def command(
     from fijibridge.report.sweep import sweep_text, write_sweep
 
     result = sweep(reference, proposal, **choices, **settings, **shared)
-    if csv:
-        result.to_csv(csv)
-    if out:
-        for path in write_sweep(result, out):
-            click.echo(f"Wrote {path}", err=True)
+
+    def write_out() -> None:
+        if csv:
+            result.to_csv(csv)
+        if out:
+            for path in write_sweep(result, out):
+                click.echo(f"Wrote {path}", err=True)
+
+    if report:
+        from fijibridge.api.warp import warping_error
+        from fijibridge.report.page import sweep_page, write_page
+
+        warp = partial(warping_error, reference, proposal, volume=choices["volume"], **shared)
+        write_page(report, sweep_page(result, warp), result.input_paths, [csv, out], write_out)
+    else:
+        write_out()
     emit(as_json, result.to_dict, lambda: sweep_text(result))

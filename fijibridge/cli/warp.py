@@ -6,7 +6,14 @@ from typing import Any
 import click
 
 from fijibridge.api.options import Options, SharedOptions
-from fijibridge.cli.options import names, scheduler_option, shared_options, threshold_option, volume_option
+from fijibridge.cli.options import (
+    names,
+    report_option,
+    scheduler_option,
+    shared_options,
+    threshold_option,
+    volume_option,
+)
 from fijibridge.cli.output import emit, json_option
 from fijibridge.warping.options import ORDERS, PAPER_SHRINK, WarpOptions
 
@@ -25,6 +32,7 @@ from fijibridge.warping.options import ORDERS, PAPER_SHRINK, WarpOptions
 @click.option("--radius", type=int, help="With --convention tws: how far TWS looks for a split.")
 @click.option("--per-slice", is_flag=True, help="Print a row for each slice too.")
 @click.option("--out", type=Path, metavar="DIR", help="Write the warped image, types, table, ROIs and a picture here.")
+@report_option
 @json_option
 @shared_options
 def command(
@@ -35,6 +43,7 @@ def command(
     allow: list[str] | None,
     per_slice: bool,
     out: Path | None,
+    report: str | None,
     as_json: bool,
     shared: SharedOptions,
     **warping: Any,
@@ -49,9 +58,19 @@ def command(
     pair = load_pair(reference, proposal, options, threshold, whole=warp_options.volume)
     result = warp_pair(pair, options, warp_options, threshold, mask)
     beside = pixel_scores(pair, threshold, warp_options.volume)
-    if out is not None:
-        from fijibridge.core.atomic import write_files
-        from fijibridge.report.warp_files import warp_writers
+    inputs = [reference, proposal, mask, options.region]
 
-        write_files(out, warp_writers(result), [reference, proposal, mask, options.region])
+    def write_out() -> None:
+        if out is not None:
+            from fijibridge.core.atomic import write_files
+            from fijibridge.report.warp_files import warp_writers
+
+            write_files(out, warp_writers(result), inputs)
+
+    if report:
+        from fijibridge.report.page import warp_page, write_page
+
+        write_page(report, warp_page(result, beside), inputs, [out], write_out)
+    else:
+        write_out()
     emit(as_json, lambda: result.to_dict() | beside, lambda: format_warp(result, beside, per_slice))

@@ -73,6 +73,11 @@ class Scores(Mapping[str, float]):
         extras = ("per_slice", "left_out", "worst_objects", "unit", "provenance")
         return self._values | {name: plain(getattr(self, name)) for name in extras}
 
+    def _repr_html_(self) -> str:
+        from fijibridge.report.notebook import scores_html
+
+        return scores_html(self)
+
     def __repr__(self) -> str:
         return f"Scores({', '.join(f'{name}={value:.6g}' for name, value in self.items())})"
 
@@ -132,6 +137,11 @@ class IsbiScores:
     def to_dict(self) -> dict[str, Any]:
         names = [name + suffix for name in self.NAMES for suffix in ("", "_threshold")]
         return {name: plain(getattr(self, name)) for name in (*names, "provenance")}
+
+    def _repr_html_(self) -> str:
+        from fijibridge.report.notebook import isbi_html
+
+        return isbi_html(self)
 
     def __repr__(self) -> str:
         parts = (f"{name}={getattr(self, name):.6g} at {getattr(self, name + '_threshold'):g}" for name in self.NAMES)

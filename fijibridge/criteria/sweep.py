@@ -108,6 +108,11 @@ class Sweep(Mapping[str, tuple[float, ...]]):
         names = ("thresholds", "rows", "best", "best_values", "picked_by", "unit", "provenance")
         return {name: plain(getattr(self, name)) for name in names}
 
+    def _repr_html_(self) -> str:
+        from fijibridge.report.notebook import sweep_html
+
+        return sweep_html(self)
+
     def __repr__(self) -> str:
         def pick(name: str) -> str:
             by = "" if self.picked_by[name] == name else f" by {self.picked_by[name]}"

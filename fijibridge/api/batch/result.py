@@ -98,6 +98,11 @@ class BatchResult:
         writers["batch.json"] = lambda path: path.write_text(strict_json(self.to_dict()), encoding="utf-8")
         return write_files(folder, writers, self.provenance.inputs.values())
 
+    def _repr_html_(self) -> str:
+        from fijibridge.report.notebook import batch_html
+
+        return batch_html(self.to_dict())
+
     def __repr__(self) -> str:
         counts = f"{len(self.rows)} rows, {len(self.failed)} failed, {len(self.unpaired)} unpaired"
         return f"BatchResult({counts}; methods: {', '.join(self.methods)})"
