@@ -11,10 +11,12 @@ from typing import Any
 
 import numpy as np
 
+from fijibridge.api.batch.forking import quick_map
 from fijibridge.api.batch.journal import row_key
 from fijibridge.api.batch.pairing import Job, is_path
 from fijibridge.api.evaluate import evaluate
 from fijibridge.core.errors import EngineError, FijiBridgeError
+from fijibridge.core.progress import progress
 from fijibridge.core.spread import on_cluster, spread
 from fijibridge.core.threads import thread_count
 from fijibridge.core.version import __version__
@@ -47,7 +49,12 @@ class Scorer:
         """Each pair's place in `jobs` and its outcome. Volumes too large to share the memory come last, one by one."""
         sharers = 1 if on_cluster() else min(thread_count(), len(jobs))
         put_off = []
-        for index, outcome in enumerate(spread(partial(self._score, sharers=sharers), jobs, "pairs")):
+        score = partial(self._score, sharers=sharers)
+        if on_cluster() or self.options["volume"]:
+            outcomes = spread(score, jobs, "pairs")
+        else:
+            outcomes = progress(quick_map(score, jobs), len(jobs), "pairs")
+        for index, outcome in enumerate(outcomes):
             if outcome is None:
                 put_off.append(index)
             else:
