@@ -71,4 +71,4 @@ def error_cells(result: WarpingResult) -> Iterator[dict[str, Any]]:
     """The table of errors, by `ERROR_COLUMNS`."""
     rows = (row for rows in result.each_warp(result.rows_of) for row in rows)
     for number, row in enumerate(rows, 1):
-        yield row._asdict() | {"number": number, "labels": " | ".join(map(str, row.labels))}
+        yield {"number": number, **row._asdict(), "labels": " | ".join(map(str, row.labels))}
