@@ -13,8 +13,6 @@ _COUNTS = ("truePositives", "trueNegatives", "falsePositives", "falseNegatives")
 def differences(ours: Any, theirs: Any, path: str = "", scale: float = 1) -> Iterator[str]:
     """The places, such as ``[2].fScore``, at which images or counts are unequal, or scores more than 1e-12 apart."""
     if isinstance(ours, dict) and isinstance(theirs, dict) and ours.keys() == theirs.keys():
-        if "raises" in ours:  # both refuse, each in its own words
-            return
         # TWS works some counts out from fractions: 7.000000000000001 is 7, and any two whole numbers still differ.
         pairs = min(sum(ours.get(name, 0) for name in _COUNTS), 0.1 / TOLERANCE)
         for name in ours:

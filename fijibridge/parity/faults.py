@@ -135,7 +135,7 @@ def _cuts_elsewhere(inputs: Inputs) -> bool:
     """For the warp back, the proposal is object from just above the threshold up to 1."""
     values = inputs.proposal.astype(np.float64)
     near = any(((values > level) & (values < level + 1e-5)).any() for level in inputs.thresholds)
-    return near or values.max() > 1
+    return near or (values.max() > 1 and inputs.proposal.dtype != np.uint8)
 
 
 def _no_entropy(inputs: Inputs) -> bool:

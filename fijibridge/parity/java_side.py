@@ -1,7 +1,9 @@
 """TWS's side of the comparison. Its methods are called bare, so that a fault shows as users would see it."""
 
 import multiprocessing
+import re
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from multiprocessing.connection import Connection
 from typing import Any
 
@@ -16,6 +18,7 @@ from fijibridge.parity.case import Answers, Case
 
 PATIENCE_SECONDS = 10
 NO_ANSWER = {"raises": f"no answer in {PATIENCE_SECONDS} s"}
+_NEEDS_MENUS = re.compile(r"Dual|AndMergers(PerSlice)?\(.*radius, True")
 
 
 class JavaSide:
@@ -24,6 +27,7 @@ class JavaSide:
     def __init__(self) -> None:
         runtime = start()
         self.versions = {"route": runtime.route, **runtime.versions}
+        self._has_menus = runtime.gateway is not None
         self.refusals: type[BaseException] = java_class("java.lang.Throwable")
 
     def metric(self, name: str, *arguments: Any) -> Any:
@@ -54,6 +58,9 @@ class JavaSide:
             yield case, self.answer(case)
 
     def answer(self, case: Case) -> Answers:
+        """Without a gateway, it leaves out the calls that run one of ImageJ's menu commands."""
+        if not self._has_menus:
+            case = replace(case, calls=tuple(call for call in case.calls if not _NEEDS_MENUS.search(call)))
         answers = None
         try:
             with guarded():  # keeps what TWS prints off our output, and its hands off the Results table

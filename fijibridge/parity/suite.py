@@ -50,7 +50,7 @@ def check_classes(source: Source | None = None) -> ParityReport:
 
 
 def _outcomes(case: Case, theirs: Answers) -> Iterator[Fault | Failure | None]:
-    for call, ours in answer(case, NativeSide()).items():
+    for call, ours in answer(replace(case, calls=tuple(theirs)), NativeSide()).items():
         if not (places := list(differences(ours, theirs[call]))):
             yield None
             continue

@@ -1,5 +1,7 @@
 """Whether an image that is not TWS's is still a finished warp, reached in another order."""
 
+import math
+
 import numpy as np
 
 from fijibridge.parity.case import Case
@@ -9,6 +11,7 @@ from fijibridge.topology.labelling import label
 from fijibridge.warping.descent import Descent
 
 _ORDERS_TRIED = 2000
+_TRIES_AN_ORDER = 30  # so that a group with few possible orders is given up sooner
 
 
 def candidates_of(case: Case, image: np.ndarray) -> np.ndarray:
@@ -41,5 +44,7 @@ def _reachable(case: Case, reference: np.ndarray, warped: np.ndarray) -> bool:
         stuck = np.isin(groups, groups[grid.crop(grid.unpack(words)) != warped])
         if not stuck.any():
             return True
+        if attempt > _TRIES_AN_ORDER * math.factorial(min(np.bincount(groups[stuck]).max(), 6)):
+            break
         image = np.where(stuck, reference, warped)
     return False

@@ -1,0 +1,165 @@
+import json
+import shlex
+import shutil
+import sys
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import pytest
+import tifffile
+
+import fijibridge as fb
+from fijibridge import parity
+from fijibridge.parity.case import Case, drawn
+from fijibridge.parity.validity import flaw_of
+from tests.parity import ports
+
+PORT_JS = Path(__file__).with_name("port.js")
+MISTAKES = ["eight", "rows", "at_least", "one_pass", "border"]
+needs_node = pytest.mark.skipif(not shutil.which("node"), reason="the port in JavaScript needs node")
+
+
+def check(function, source, **options):
+    return parity.check_port(parity.function_port(function), source, **options)
+
+
+def test_a_right_port_passes_every_case(recordings):
+    report = check(ports.port, recordings)
+    assert report.passed and report.totals["same"] == report.totals["cases"] > 6500
+
+
+def test_warping_error_itself_is_such_a_port(sample):
+    assert check(partial(fb.warping_error, convention="tws", invert=False), sample).totals["wrong"] == 0
+
+
+@pytest.mark.parametrize("mistake", MISTAKES)
+def test_each_mistake_is_caught_from_the_error_alone(recordings, mistake):
+    faulty = partial(ports.value_only, mistake=mistake)
+    report = check(faulty, recordings)
+    assert (report.passed, report.mode, report.shrunk) == (False, "recorded", True)
+    case = report.failure.case
+    inputs = (case.reference, case.proposal, case.threshold, case.mask)
+    assert case.reference.size <= 6
+    assert report.failure.found["error"] == faulty(*inputs) != ports.value_only(*inputs)
+
+
+@pytest.mark.parametrize("mistake", ["eight", "at_least", "one_pass", "border"])
+def test_a_wrong_warp_is_not_taken_for_another_order(sample, mistake):
+    report = check(partial(ports.port, mistake=mistake), sample, any_order=True)
+    assert report.failure.verdict == "wrong"
+
+
+@pytest.mark.parametrize("mistake", ["rows", "any_order"])
+def test_another_order_is_told_from_wrong(sample, mistake):
+    report = check(partial(ports.port, mistake=mistake), sample)
+    assert (report.failure.verdict, report.totals["wrong"]) == ("another_order", 0)
+    assert check(partial(ports.port, mistake=mistake), sample, any_order=True).passed
+
+
+def test_a_failure_in_a_large_case_is_shrunk(recordings):
+    large = [(case, answers) for case, answers in recordings.answered if min(case.reference.shape) > 12]
+    failure = check(partial(ports.port, mistake="one_pass"), replace(recordings, answered=large)).failure
+    assert failure.case.reference.size <= 4 and failure.case.mask is None
+
+
+def test_equal_betti_numbers_do_not_make_a_warp_valid():
+    case = Case("drawn", "jump", drawn("#....", np.uint8), drawn("....#"))
+    assert "no order" in flaw_of(case, drawn("....#", bool))
+
+
+@pytest.mark.parametrize(
+    ("answer", "reason"),
+    [
+        (lambda error, warped: round(error, 6), "17 digits"),
+        (lambda error, warped: float("nan"), "not a finite number"),
+        (lambda error, warped: None, "no answer"),
+        (lambda error, warped: 1 / 0, "ZeroDivisionError"),
+        (lambda error, warped: (error, np.zeros((40, 40))), "shape"),
+        (lambda error, warped: (error + 0.5, warped), "its own image"),
+    ],
+)
+def test_a_bad_answer_gets_its_reason(sample, answer, reason):
+    report = check(lambda reference, proposal: answer(*ports.port(reference, proposal)), sample)
+    assert reason in report.failure.reason
+
+
+def test_a_candidate_without_mask_or_threshold_skips_those_cases(cli_json, sample_file):
+    report = cli_json("parity", "--recordings", sample_file, "--candidate", "tests.parity.ports:plain")
+    assert report["passed"] and report["totals"]["skipped"] > 0
+
+
+def test_a_candidate_s_failure_is_printed_and_saved(cli, sample_file):
+    result = cli("parity", "--recordings", sample_file, "--candidate", f"{ports.__file__}:row_wise", "--save", "out")
+    assert result.exit_code == 1
+    assert "A minimal failing pair" in result.stdout and "another order" in result.stdout
+    (saved,) = json.loads(Path("out/manifest.json").read_text())["cases"]
+    images = [tifffile.imread(Path("out", saved[role])) for role in ("reference", "proposal")]
+    assert ports.port(*images)[1].tolist() == saved["expected"]["warped"] != saved["found"]["warped"]
+
+
+@pytest.mark.parametrize("name", ["nothing", "no_such_module:f", "tests.parity.ports:absent", "math:sqrt", "math:pi"])
+def test_an_unusable_candidate_is_refused(cli, name):
+    assert cli("parity", "--candidate", name).exit_code == 2
+
+
+@needs_node
+def test_a_port_in_javascript_passes_every_case(cli_json):
+    report = cli_json("parity", "--command", shlex.join(["node", str(PORT_JS)]))
+    assert report["totals"]["same"] == report["totals"]["cases"] > 6500
+
+
+@needs_node
+def test_its_mistake_is_shrunk_through_the_program(sample):
+    Path("port.js").write_text(
+        PORT_JS.read_text().replace("proposal[index] > threshold", "proposal[index] >= threshold")
+    )
+    failure = parity.check_port(parity.command_port("node port.js"), sample).failure
+    assert failure.case.proposal.tolist() == [[failure.case.threshold]]
+
+
+@pytest.mark.parametrize(
+    ("program", "message"),
+    [("raise SystemExit('broken')", "status 1: broken"), ("pass", "no answers.json"), ("input()", "EOFError")],
+)
+def test_a_program_that_fails_is_reported(cli, sample_file, program, message):
+    result = cli("parity", "--recordings", sample_file, "--command", shlex.join([sys.executable, "-c", program]))
+    assert result.exit_code == 2 and message in result.stderr
+
+
+def test_a_program_that_hangs_is_stopped():
+    port = parity.command_port([sys.executable, "-c", "import time; time.sleep(60)"], timeout=0.2)
+    with pytest.raises(fb.InputError, match="did not finish"):
+        port([])
+
+
+def test_export_and_check(cli, cli_json, sample_file):
+    count = cli_json("parity", "--recordings", sample_file, "--export", "cases")["cases"]
+    answers = {}
+    for case in json.loads(Path("cases/manifest.json").read_text())["cases"]:
+        reference, proposal, mask = (
+            case[role] and tifffile.imread(Path("cases", case[role])) for role in ("reference", "proposal", "mask")
+        )
+        assert (reference.dtype, proposal.dtype, reference.shape) == ("u1", "f4", (case["height"], case["width"]))
+        answers[case["id"]] = ports.value_only(reference, proposal, case["threshold"], mask)
+        assert answers[case["id"]] == case["tws_error"]
+
+    def graded(given):
+        Path("cases/answers.json").write_text(given if isinstance(given, str) else json.dumps(given), "utf-8-sig")
+        return cli("parity", "--check", "cases", "--json")
+
+    assert json.loads(graded(answers).stdout)["totals"]["same"] == count
+    first = next(iter(answers))
+    assert graded(answers | {first: {"skip": True}}).exit_code == 0
+    assert graded(answers | {first: 0.123}).exit_code == 1
+    assert graded({first: answers[first]}).exit_code == 1
+    for unusable in ("{", "[]", {}, dict.fromkeys(answers, {"skip": True})):  # noqa: RUF024
+        assert graded(unusable).exit_code == 2
+
+
+def test_export_spares_a_user_s_files(cli, sample_file):
+    Path("manifest.json").write_text("mine")
+    assert cli("parity", "--recordings", sample_file, "--export", ".").exit_code == 2
+    assert [file.name for file in Path().iterdir()] == ["manifest.json"]
+    assert Path("manifest.json").read_text() == "mine"
