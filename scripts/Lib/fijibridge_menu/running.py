@@ -10,6 +10,8 @@ from java.awt import GraphicsEnvironment
 from java.lang import OutOfMemoryError, Thread, Throwable
 from java.util.concurrent import Callable, Executors, TimeUnit
 
+from fijibridge_menu import keep_modules
+
 HEADLESS = GraphicsEnvironment.isHeadless()
 POLL_MILLISECONDS = 50
 
@@ -38,6 +40,7 @@ def one_message(title):
         IJ.error(title, message if HEADLESS else textwrap.fill(message, 90, break_long_words=False))
     finally:
         IJ.showProgress(1.0)
+        keep_modules()
 
 
 def explain(error):

@@ -26,7 +26,7 @@ _HOW_TO_GET = (
     "in a terminal, and restart Fiji."
 )
 
-_idle = ConcurrentLinkedQueue()  # Jython keeps its modules from one command to the next
+_idle = ConcurrentLinkedQueue()
 
 
 def needs_native(reason):
