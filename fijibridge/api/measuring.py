@@ -74,7 +74,8 @@ def measure_pair(
     def measure(one: Pair, index: int, asked: Request) -> list[Measurement]:
         if whole and adds_up(asked.criteria, asked.worst_objects):
             return measure_blocks(one, asked)
-        patch = one.volume() if whole else one.patch(index)
+        several = len({criterion.basis for criterion in asked.criteria} - {"pixels"}) > 1
+        patch = one.volume(several) if whole else one.patch(index)
         return measurer(patch, asked) if patch.size else [Measurement()] * len(asked.thresholds)
 
     def measure_slice(index: int) -> list[Measurement]:

@@ -5,17 +5,16 @@ import sys
 import threading
 from bisect import bisect_right
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate, pairwise, product
 from tempfile import TemporaryFile, gettempdir
 from typing import Any
-from weakref import WeakValueDictionary
+from weakref import WeakValueDictionary, finalize
 
 import numpy as np
 
 from fijibridge.core.errors import InputError
 from fijibridge.images.image import Sliceable
-from fijibridge.images.mapped import MappedArray
 from fijibridge.images.paged import reading
 
 MAX_SLAB_BYTES = 2**26  # a larger slab goes to a temporary file
@@ -27,6 +26,35 @@ class _Slab:
     def __init__(self) -> None:
         self.lock = threading.Lock()
         self.data: Sliceable | None = None
+
+
+class _Spilled:
+    """A slab in a temporary file, piece after piece."""
+
+    def __init__(self, name: str, shape: tuple[int, ...], dtype: np.dtype, pieces: Iterable[tuple[Any, np.ndarray]]):
+        self.shape, self.dtype, self._lock, self._places = shape, dtype, threading.Lock(), []
+        try:
+            self._file = TemporaryFile()  # noqa: SIM115
+            finalize(self, self._file.close)
+            for place, values in pieces:
+                self._places.append((place, self._file.tell()))
+                self._file.write(np.ascontiguousarray(values, dtype).data)
+            self._file.flush()
+        except OSError as error:
+            size = f"{math.prod(shape) * dtype.itemsize / 1e9:.1f} GB"
+            raise InputError(
+                f"The chunks of {name} need {size} in {gettempdir()}: {error.strerror}. Set TMPDIR to a larger disk."
+            ) from error
+
+    def __getitem__(self, index: int) -> np.ndarray:
+        plane = np.empty(self.shape[1:], self.dtype)
+        for place, offset in self._places:
+            part = plane[place]
+            with self._lock:
+                self._file.seek(offset + index * part.nbytes)
+                stored = self._file.read(part.nbytes)
+            part[...] = np.frombuffer(stored, self.dtype).reshape(part.shape)
+        return plane
 
 
 class ChunkedArray:
@@ -56,11 +84,13 @@ class ChunkedArray:
         start, stop = self._edges[axis][after - 1 : after + 1]
         if stop - start == 1:
             return self._read(index)
-        box = [slice(part, part + 1) if isinstance(part, int) else slice(0, n) for part, n in zip(index, self.shape)]  # noqa: B905
+        box = [
+            slice(at, at + 1) if isinstance(at, int) else slice(0, n) for at, n in zip(index, self.shape, strict=True)
+        ]
         box[axis] = slice(start, stop)
-        within = [0 if isinstance(part, int) else part for part in index]
-        within[axis] = index[axis] - start
-        return self._slab(tuple(box))[tuple(within)].copy()  # a view would keep the slab alive
+        plane = self._slab(tuple(box), axis)[index[axis] - start]
+        # A view would keep the slab alive.
+        return plane.reshape([n for at, n in zip(index, self.shape, strict=True) if isinstance(at, slice)]).copy()
 
     def __reduce__(self) -> tuple[Any, ...]:
         distributed = sys.modules.get("distributed")
@@ -68,40 +98,34 @@ class ChunkedArray:
             raise InputError(f"{self._name} is persisted on a cluster; score it outside `fijibridge.cluster`.")
         return ChunkedArray, (self._name, self._source, self._axes, self._chunks, True)
 
-    def _slab(self, box: tuple[slice, ...]) -> Sliceable:
+    def _slab(self, box: tuple[slice, ...], axis: int) -> Sliceable:
+        """The values in `box`, with `axis` first."""
         with self._lock:
             self._thread.slab = slab = self._slabs.setdefault(repr(box), _Slab())
         with slab.lock:
             if slab.data is None:
                 self._newest.append(slab)
-                shape = tuple(part.stop - part.start for part in box)
-                small = math.prod(shape) * self.dtype.itemsize <= MAX_SLAB_BYTES
-                slab.data = self._read(box) if small else self._spilled(box, shape)
+                lengths = [part.stop - part.start for part in box]
+                shape = (lengths[axis], *lengths[:axis], *lengths[axis + 1 :])
+                if math.prod(shape) * self.dtype.itemsize <= MAX_SLAB_BYTES:
+                    slab.data = np.moveaxis(self._read(box), axis, 0)
+                else:
+                    slab.data = _Spilled(self._name, shape, self.dtype, self._pieces(box, axis))
             return slab.data
 
-    def _spilled(self, box: tuple[slice, ...], shape: tuple[int, ...]) -> MappedArray:
-        """The slab in a temporary file, decoded a row of chunks at a time."""
-        size = math.prod(shape) * self.dtype.itemsize
-        try:
-            with TemporaryFile() as file:
-                for start in range(0, size, 2**22):  # on a full disk, writing to a map would kill the process
-                    file.write(bytes(min(2**22, size - start)))
-                file.flush()
-                spilled = MappedArray(np.memmap(file, self.dtype, "r+", shape=shape))
-        except OSError as error:
-            raise InputError(
-                f"The chunks of {self._name} need {size / 1e9:.1f} GB in {gettempdir()}: {error.strerror}. "
-                "Set TMPDIR to a larger disk."
-            ) from error
+    def _pieces(self, box: tuple[slice, ...], axis: int) -> Iterator[tuple[tuple[slice, ...], np.ndarray]]:
+        """A slab, a few chunks at a time: where each piece lies in a slice, and its values with `axis` first."""
         cuts = [
             [part.start, *(edge for edge in edges if part.start < edge < part.stop), part.stop]
-            for part, edges in zip(box[:-1], self._edges, strict=False)
+            for part, edges in zip(box, self._edges, strict=True)
         ]
-        for row in product(*map(pairwise, cuts)):
-            here = (slice(start - part.start, stop - part.start) for (start, stop), part in zip(row, box, strict=False))
-            spilled.view[tuple(here)] = self._read((*(slice(*ends) for ends in row), box[-1]))
-            spilled.release()
-        return spilled
+        chunk_bytes = math.prod(cut[1] - cut[0] for cut in cuts) * self.dtype.itemsize
+        longest = max(cuts[::-1], key=len)
+        longest[:-1] = longest[: -1 : max(1, MAX_SLAB_BYTES // 4 // chunk_bytes)]
+        for ends in product(*map(pairwise, cuts)):
+            place = [slice(start - at.start, stop - at.start) for (start, stop), at in zip(ends, box, strict=True)]
+            del place[axis]
+            yield tuple(place), np.moveaxis(self._read(tuple(slice(*pair) for pair in ends)), axis, 0)
 
     def _read(self, index: tuple[Any, ...]) -> np.ndarray:
         with reading(self._name):

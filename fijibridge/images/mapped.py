@@ -15,12 +15,9 @@ class MappedArray:
 
     def __getitem__(self, index: Any) -> np.ndarray:
         block = np.array(self.view[index])
-        self.release()
-        return block
-
-    def release(self) -> None:
         if hasattr(mmap, "MADV_DONTNEED"):
             self._whole.base.madvise(mmap.MADV_DONTNEED)
+        return block
 
     def __reduce__(self) -> tuple[Any, ...]:
         view, whole = self.view, self._whole

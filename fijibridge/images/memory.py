@@ -8,7 +8,9 @@ from contextvars import ContextVar
 from fijibridge.core.errors import InputError
 from fijibridge.images.planes import Planes
 
-WORK_BYTES = 14  # for each voxel, beyond the stored values: the binary images, and a warp or the distance maps
+# For each voxel, beyond the stored values. Traced: 7 to warp a mask, 14 to warp labels, 23 for all metrics at once.
+WORK_BYTES = 14
+SEVERAL_KINDS_BYTES = 24
 
 _SURELY_FITS = 2**26
 _sharers = ContextVar("sharers", default=1)
@@ -28,9 +30,10 @@ def sharing_memory(jobs: int) -> Iterator[None]:
         _sharers.reset(token)
 
 
-def check_volume_fits(*inputs: Planes) -> None:
-    shape = inputs[0].shape
-    needed = math.prod(shape) * (WORK_BYTES + sum(one.dtype.itemsize for one in inputs if not one.in_memory))
+def check_volume_fits(*inputs: Planes, several: bool = False) -> None:
+    """`several` says that more than one of a warp, distance maps and the like will be held at once."""
+    shape, work = inputs[0].shape, SEVERAL_KINDS_BYTES if several else WORK_BYTES
+    needed = math.prod(shape) * (work + sum(one.dtype.itemsize for one in inputs if not one.in_memory))
     if needed <= _SURELY_FITS:
         return
     import psutil

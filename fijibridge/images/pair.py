@@ -67,10 +67,10 @@ class Pair:
             window = (index, *box)
         return Patch(reference.restricted(box, inside), proposal.restricted(box, inside), inside, spacing, window)
 
-    def volume(self) -> Patch:
-        """All slices as one 3D patch, if they fit in memory."""
+    def volume(self, several: bool = False) -> Patch:
+        """All slices as one 3D patch, if they fit in memory with one kind of work on them, or with `several`."""
         self.check_one_frame()
-        check_volume_fits(self.reference.planes, self.proposal.planes)
+        check_volume_fits(self.reference.planes, self.proposal.planes, several=several)
         return self.patch(slice(0, self.shape[0]))
 
     def check_one_frame(self) -> None:

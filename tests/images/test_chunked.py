@@ -54,8 +54,10 @@ FORMS = {
 }
 
 
+@pytest.mark.parametrize("slab_bytes", [2**26, 100])
 @pytest.mark.parametrize("form", FORMS)
-def test_lazy_inputs_stay_lazy_and_score_as_arrays_do(tmp_path, form):
+def test_lazy_inputs_stay_lazy_and_score_as_arrays_do(tmp_path, monkeypatch, form, slab_bytes):
+    monkeypatch.setattr(chunked, "MAX_SLAB_BYTES", slab_bytes)
     stored = FORMS[form](tmp_path / "a", PROBABILITY)
     planes = Planes(as_image(stored))
     assert not planes.in_memory
@@ -75,10 +77,10 @@ class Counting:
         return self.data[index]
 
 
-@pytest.mark.parametrize("slab_bytes", [2**26, 100], ids=["in memory", "in a temporary file"])
+@pytest.mark.parametrize("slab_bytes", [2**26, 100, 12_000])
 def test_a_pass_decodes_each_chunk_once(monkeypatch, slab_bytes):
     monkeypatch.setattr(chunked, "MAX_SLAB_BYTES", slab_bytes)
-    source = Counting(np.stack([1 - PROBABILITY, PROBABILITY], axis=1), (4, 2, 16, 16))
+    source = Counting(np.stack([1 - PROBABILITY, PROBABILITY], axis=1), (4, 2, 8, 7))
     planes = Planes(as_image(source), channel=1)
     assert np.array_equal(list(parallel_map(planes.__getitem__, range(11))), PROBABILITY)
     assert Counter(source.decoded) == dict.fromkeys(np.unique(source.numbers), 1)

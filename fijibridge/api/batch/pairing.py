@@ -3,6 +3,7 @@
 import glob
 import os
 import re
+import unicodedata
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -157,23 +158,30 @@ def _from_table(table: Path) -> Pairing:
     rows = read_table(table, ["reference", "proposal"])
     names = _short_names({_portable(row.cells["reference"]) for row in rows if row.cells["reference"]})
     jobs, unpaired = [], []
+    spellings: dict[str, str] = {}  # UNet and unet are one method
     lines: dict[tuple[str, str], int] = {}
     for line, cells in rows:
         reference, proposal, region = (_beside(table, cells.get(key)) for key in ("reference", "proposal", "region"))
-        method = cells.get("method", _ONE_METHOD)
+        method = _typed(cells.get("method", _ONE_METHOD))
+        method = spellings.setdefault(unicodedata.normalize("NFKC", method).casefold().rstrip("."), method)
         if not method:
             raise InputError(f"{table}, line {line}: the method is empty.")
         if not (reference and proposal):
             reason = f"line {line} has no {'proposal' if reference else 'reference'}"
             unpaired.append(Unpaired(method, reference or proposal or str(table), reason))
             continue
-        name = cells.get("name") or names[_portable(cells["reference"])]
+        name = _typed(cells.get("name", "")) or names[_portable(cells["reference"])]
         if (first := lines.setdefault((name, method), line)) != line:
             raise InputError(f"{table}: lines {first} and {line} both score {name!r}; add a column `name` or `method`.")
         jobs.append(Job(name, method, reference, proposal, region))
     if not jobs:
         raise InputError(f"{table} lists no pairs.")
     return Pairing(list(dict.fromkeys(job.method for job in jobs)), jobs, unpaired)
+
+
+def _typed(cell: str) -> str:
+    """A name without the differences that nobody can see."""
+    return " ".join(unicodedata.normalize("NFC", cell).split())
 
 
 def _portable(cell: str) -> Path:
