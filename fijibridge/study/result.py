@@ -9,10 +9,11 @@ from fijibridge.core.atomic import PathLike, Writer, write_files
 from fijibridge.core.provenance import Provenance, plain, strict_json
 from fijibridge.core.tables import write_csv
 from fijibridge.criteria.registry import Criterion
+from fijibridge.report.text import format_parts
 from fijibridge.study import analysis
 from fijibridge.study.analysis import Row
 from fijibridge.study.scoring import Scored
-from fijibridge.study.text import study_text
+from fijibridge.study.text import study_parts
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -88,7 +89,7 @@ class Study:
 
     def text(self) -> str:
         """The three tables and the verdict, as the command prints them."""
-        return study_text(self.to_dict())
+        return format_parts(study_parts(self.to_dict()))
 
     def figure(self) -> "Figure":
         """Each criterion's values by class."""

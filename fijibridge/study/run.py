@@ -114,6 +114,8 @@ def _from_hierarchies(
     scored = score_scenes(scenes, design, seed, choices)
     if unused and split is None:
         scored.notes.append(f"Only the split {used[0]} was used; `split` all adds {', '.join(unused)}.")
+    if seed is not None:
+        scored.notes.append(f"Each image's human was drawn at random, with seed {seed}.")
     scored.notes.append(f"The verdict depends on how the classes are built. This is design {design}; run both.")
     return scored, {"design": design, "split": ",".join(used), "seed": seed}
 

@@ -8,20 +8,20 @@ from typing import Any
 from fijibridge.core.provenance import Provenance
 from fijibridge.report.batch import _printable
 from fijibridge.report.scores import unit_of
-from fijibridge.report.text import format_provenance, format_table
+from fijibridge.report.text import Part, Table, provenance_table
 from fijibridge.study.analysis import Row
 from fijibridge.study.statistics import DIFFERENT_ABOVE, NORMAL_BELOW
 
 
-def study_text(study: Mapping[str, Any]) -> str:
+def study_parts(study: Mapping[str, Any]) -> list[Part]:
     pairs = [_pair(pair) for pair in combinations(study["classes"], 2)]
     ideal = {row["metric"]: row["ideal"] for row in study["means"]}
     means = [
         [*line, f"{ideal[line[0]]:.3g}", unit_of(line[0], study["rows"][0]["unit"])]
         for line in _wide(study["means"], _mean)
     ]
-    parts = [
-        format_provenance(Provenance(**study["provenance"])),
+    parts: list[Part] = [
+        provenance_table(Provenance(**study["provenance"])),
         _table(
             f"Table 1. Normality: Kolmogorov's lambda; * is not normal ({NORMAL_BELOW} or more)",
             ["metric", *study["classes"]],
@@ -43,10 +43,10 @@ def study_text(study: Mapping[str, Any]) -> str:
     if study["failed"]:
         columns = [name for name in study["failed"][0] if name not in ("reference", "proposal")]
         parts.append(_table("Failed", columns, ([row[name] for name in columns] for row in study["failed"])))
-    return "\n\n".join(filter(None, parts))
+    return parts
 
 
-def _verdict(verdict: Sequence[Row]) -> str:
+def _verdict(verdict: Sequence[Row]) -> Table:
     ranked = sorted(verdict, key=lambda row: math.inf if math.isnan(row["weakest_z"]) else -row["weakest_z"])
     separating = sum(row["separates_all"] for row in verdict)
     return _table(
@@ -85,6 +85,6 @@ def _wide(rows: Sequence[Row], cell: Callable[[Row], str]) -> list[list[str]]:
     return [[metric, *map(cell, own)] for metric, own in groupby(rows, lambda row: row["metric"])]
 
 
-def _table(title: str, header: Sequence[str], lines: Iterable[Sequence[object]]) -> str:
-    printable = ([_printable(cell) for cell in line] for line in lines)
-    return f"{title}\n{format_table(printable, [_printable(name) for name in header])}"
+def _table(title: str, header: Sequence[str], lines: Iterable[Sequence[object]]) -> Table:
+    printable = [[_printable(cell) for cell in line] for line in lines]
+    return Table(printable, [_printable(name) for name in header], title)
