@@ -49,6 +49,11 @@ class Confusion:
         return _ratio(self.tp, self.tp + self.fp + self.fn)
 
     @property
+    def informedness(self) -> float:
+        """Youden's J: 0 for a blank or a full proposal, 1 for a perfect one."""
+        return self.recall - (self.fp / (self.fp + self.tn) if self.fp else 0)
+
+    @property
     def kappa(self) -> float:
         """Accuracy corrected for chance; on pairs, the adjusted Rand index."""
         tp, tn, fp, fn = self.tp, self.tn, self.fp, self.fn

@@ -9,7 +9,8 @@ from typing import Any, NamedTuple, Self
 from fijibridge.core.lazy import lazy
 from fijibridge.core.provenance import Provenance, plain
 from fijibridge.criteria.comparison import Request
-from fijibridge.criteria.measuring import Contribution, Measurement, summarise
+from fijibridge.criteria.confusion import Confusion
+from fijibridge.criteria.measuring import Contribution, Measurement, summarise, summed_counts
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -27,6 +28,8 @@ class Scores(Mapping[str, float]):
         The segments that add most to `vi_split`, then to `vi_merge`, if they were asked for.
     unit
         The unit of distances.
+    pixel_counts
+        True and false positive and negative pixels, summed over the slices, if a metric such as `dice` counted them.
     """
 
     _values: dict[str, float]
@@ -35,6 +38,7 @@ class Scores(Mapping[str, float]):
     worst_objects: tuple[Contribution, ...]
     unit: str
     provenance: Provenance
+    pixel_counts: Confusion
 
     @classmethod
     def of(cls, slices: Sequence[Measurement], request: Request, unit: str, provenance: Provenance) -> Self:
@@ -49,6 +53,7 @@ class Scores(Mapping[str, float]):
             tuple(worst for group in by_type for worst in group[: request.worst_objects]),
             unit,
             provenance,
+            summed_counts("pixels", slices),
         )
 
     @property

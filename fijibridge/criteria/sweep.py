@@ -26,11 +26,6 @@ def _is_blank_or_full(counts: Confusion) -> bool:
     return counts.tp + counts.fp in (0, counts.total) and counts.error > 0
 
 
-def _informedness(counts: Confusion) -> float:
-    """Youden's J: 0 for a blank or a full proposal, 1 for a perfect one."""
-    return counts.recall - (counts.fp / (counts.fp + counts.tn) if counts.fp else 0)
-
-
 @dataclass(frozen=True, eq=False, repr=False)
 class Sweep(Mapping[str, tuple[float, ...]]):
     """Metrics over thresholds. ``sweep["dice"]`` is a column, with one value for each of `thresholds`.
@@ -90,7 +85,7 @@ class Sweep(Mapping[str, tuple[float, ...]]):
     def _picks(self) -> dict[str, int | None]:
         usable = self.usable
         # Thin objects shrink for free even inside the mask, so warping would also favour a nearly blank proposal.
-        informed = {index: _informedness(self.pixel_counts[index]) for index in usable}
+        informed = {index: self.pixel_counts[index].informedness for index in usable}
         most = max(informed.values(), default=0)
         faithful = [index for index in usable if informed[index] >= min(most, most / 2)]
         faithful.sort(key=lambda index: -informed[index])

@@ -15,7 +15,7 @@ from fijibridge.core.tables import write_csv
 Table = tuple[dict[str, Any], ...]
 
 PAIR_COLUMNS = ("name", "method", "reference", "proposal")
-READING_COLUMNS = ("unit", "slices_left_out", "reference_read_as", "proposal_read_as")
+READING_COLUMNS = ("informedness", "unit", "slices_left_out", "reference_read_as", "proposal_read_as")
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -67,6 +67,9 @@ class BatchResult:
         for method in self.methods:
             if failed[method]:
                 notes.append(f"{method}: its summary leaves out the pairs that failed ({failed[method]}).")
+            readings = {row["proposal_read_as"] for row in self.rows if row["method"] == method}
+            if all(any(f", {kind}" in reading for reading in readings) for kind in ("labels", "probability")):
+                notes.append(f"{method}: some files were read as labels and some as probabilities; state their `kind`.")
         for one in self.summary:
             where = f"{one['method']}: {one['metric']}"
             if one["infinite"]:
@@ -81,6 +84,12 @@ class BatchResult:
             notes.append("The files have different units, so distances are summarised for each; `spacing` sets one.")
         if any(one["metric"] == "masked_warping_error" for one in self.comparisons):
             notes.append("Warping is compared by masked_warping_error, because a blank image has a low plain error.")
+        notes += [
+            f"{one['first']} against {one['second']}: in {one['forfeits']} of {one['n']} pairs one proposal is nearly "
+            f"blank or full, and loses on {one['metric']} whatever its value."
+            for one in self.comparisons
+            if one["forfeits"]
+        ]
         if any(one["left_out"] for one in self.comparisons):
             notes.append("A comparison uses only the references for which both methods have a value.")
         return notes

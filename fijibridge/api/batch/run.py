@@ -35,7 +35,8 @@ def batch(
 
     A mean's interval is Student's, ``mean ± t(0.975, n - 1) sd / sqrt(n)``. Two methods are compared on the references
     that both scored, by the signed-rank test (Wilcoxon, 1945) with Holm's correction (1979) within each metric.
-    Warping is compared by ``masked_warping_error``, which then joins the metrics. A pair that fails stops no other.
+    Warping is compared by ``masked_warping_error``, which then joins the metrics, with ``dice``; a nearly blank or
+    full proposal loses that comparison whatever its error. A pair that fails stops no other.
 
     Parameters
     ----------
@@ -69,8 +70,8 @@ def batch(
     region = choices.pop("region")
     regions, region = (region, None) if is_collection(region) else (None, region)
     methods, jobs, unpaired = find_pairs(references, proposals, regions)
-    if len(methods) > 1:
-        criteria = select([*(one.name for one in criteria), *(ranked_by(one.name).name for one in criteria)])
+    if len(methods) > 1 and any(one.warps for one in criteria):  # Dice brings the pixel counts, and so `informedness`
+        criteria = select([*(one.name for one in criteria), ranked_by("warping_error").name, "dice"])
     names = tuple(criterion.name for criterion in criteria)
     region = region if region is None or is_path(region) else to_image(region, "the region")
     scorer = Scorer(names, choices, region, Path.cwd())

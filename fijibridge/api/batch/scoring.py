@@ -80,6 +80,7 @@ class Scorer:
             return message if isinstance(error, FijiBridgeError) else f"{type(error).__name__}: {message}"
         readings = scores.provenance.inputs
         return dict(scores) | {
+            "informedness": scores.pixel_counts.informedness if scores.pixel_counts.total else None,
             "unit": scores.unit,
             "slices_left_out": max(scores.left_out.values(), default=0),
             "reference_read_as": readings["reference"].removeprefix(f"{reference}: "),

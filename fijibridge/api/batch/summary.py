@@ -52,6 +52,7 @@ class Difference(NamedTuple):
     p_holm: float
     better: str  # empty unless `p_holm` is below 1 - CONFIDENCE
     infinite: int  # the pairs among the `n` in which either value is infinite
+    forfeits: int  # on warping, the pairs that a nearly blank or full proposal lost whatever its value
     left_out: int  # the references that one of the two scored, but that are not among the `n`
 
 
@@ -73,9 +74,10 @@ def compare(rows: Sequence[Row], methods: Sequence[str], criteria: Sequence[Crit
     from fijibridge.appearance.comparison import holm
 
     differences = []
+    informedness = {(row["method"], row["name"]): row["informedness"] for row in rows}
     for criterion in dict.fromkeys(ranked_by(one.name) if one.warps else one for one in criteria):
         family = [
-            _difference(criterion, unit, first, second, by_method)
+            _difference(criterion, unit, first, second, by_method, informedness)
             for unit, by_method in _values(rows, criterion).items()
             for first, second in combinations(methods, 2)
         ]
@@ -112,17 +114,28 @@ def _mean_and_interval(values: np.ndarray) -> tuple[float, float, float, float]:
 
 
 def _difference(
-    criterion: Criterion, unit: str, first: str, second: str, by_method: Mapping[str, Mapping[str, float]]
+    criterion: Criterion,
+    unit: str,
+    first: str,
+    second: str,
+    by_method: Mapping[str, Mapping[str, float]],
+    informedness: Mapping[tuple[str, str], float],
 ) -> Difference:
     """`better` is whichever has the larger rank sum, however small the lead."""
     from scipy.stats import rankdata, wilcoxon
 
     ones, twos = by_method[first], by_method[second]
-    both = np.array([(ones[name], twos[name]) for name in ones if name in twos]).reshape(-1, 2)
-    both = both[~np.isnan(both).any(axis=1)]
+    names = [name for name in ones if not (math.isnan(ones[name]) or math.isnan(twos.get(name, math.nan)))]
+    both = np.array([(ones[name], twos[name]) for name in names]).reshape(-1, 2)
     # Two infinite values are a tie.
     steps = np.subtract(both[:, 0], both[:, 1], out=np.zeros(len(both)), where=both[:, 0] != both[:, 1])
-    gains = steps[steps != 0] * (1 if criterion.better == "higher" else -1)
+    gains, forfeited = steps * (1 if criterion.better == "higher" else -1), np.zeros((len(names), 2), bool)
+    if criterion.warps:
+        # Thin objects shrink for free even inside the mask, and all objects grow for free.
+        informed = np.array([(informedness[first, name], informedness[second, name]) for name in names]).reshape(-1, 2)
+        forfeited = informed.clip(0) < informed[:, ::-1] / 2
+        gains[forfeited[:, 0]], gains[forfeited[:, 1]] = -math.inf, math.inf
+    gains = gains[gains != 0]
     ranks = np.sign(gains) * rankdata(abs(gains))  # finite, even where a difference is not
     p = float(wilcoxon(ranks).pvalue) if ranks.size > 1 else 1.0
     wins = int(np.count_nonzero(gains > 0))
@@ -140,5 +153,6 @@ def _difference(
         p_holm=p,
         better=first if ranks.sum() > 0 else second,
         infinite=int(np.isinf(both).any(axis=1).sum()),
+        forfeits=int(forfeited.sum()),
         left_out=len(ones.keys() | twos.keys()) - len(both),
     )

@@ -81,3 +81,10 @@ def test_the_table_of_pairs_is_never_overwritten(bars):
     with pytest.raises(fb.InputError, match="overwrite an input"):
         fb.batch("out/rows.csv", metrics="dice", out="out")
     assert read_csv("rows.csv") == [{"reference": "a.tif", "proposal": "a.tif"}]
+
+
+def test_a_method_whose_files_were_read_in_two_ways_is_pointed_out(bars):
+    bars("r", {"a": 10, "b": 10}), bars("p", {})
+    np.save("p/a.npy", np.tile(np.linspace(1, 0, 20), (4, 1)))
+    np.save("p/b.npy", np.tile(np.repeat([1, 2, 0, 0], 5), (4, 1)))
+    assert "some as probabilities" in fb.batch("r", "p", "dice").notes[0]

@@ -2,6 +2,7 @@ import math
 
 import numpy as np
 import pytest
+import tifffile
 from scipy import stats
 
 import fijibridge as fb
@@ -11,7 +12,7 @@ from fijibridge.criteria.registry import select
 
 def rows_of(metric, **methods):
     return [
-        {"name": str(name), "method": method, "unit": "pixel", metric: value}
+        {"name": str(name), "method": method, "unit": "pixel", "informedness": None, metric: value}
         for method, values in methods.items()
         for name, value in enumerate(values)
         if value is not None
@@ -59,8 +60,6 @@ def test_too_little_to_compare_gives_no_verdict(a, b):
 
 
 def test_a_blank_method_does_not_win_on_warping(bars):
-    import tifffile
-
     truth = np.zeros((60, 60), bool)
     truth[10:50, 10:50] = True
     holed = truth.copy()
@@ -71,8 +70,25 @@ def test_a_blank_method_does_not_win_on_warping(bars):
     result = fb.batch("r", ["holed", "blank"], "warping_error,splits")
     plain = {one["method"]: one["mean"] for one in result.summary if one["metric"] == "warping_error"}
     assert plain["blank"] < plain["holed"]
-    assert [(one["metric"], one["better"]) for one in result.comparisons] == [("masked_warping_error", "holed")]
+    assert [one["metric"] for one in result.comparisons] == ["masked_warping_error", "dice"]
+    assert result.comparisons[0]["better"] == "holed"
     assert any("masked_warping_error" in note for note in result.notes)
+
+
+@pytest.mark.parametrize("value", [False, True], ids=["blank", "full"])
+def test_nor_does_it_on_thin_objects_or_thin_gaps(bars, value):
+    truth = np.full((60, 60), value)
+    truth[29:32, 5:55] = not value
+    speckled = truth.copy()
+    speckled[5, 5:55:5] = not value
+    for folder, image in (("r", truth), ("speckled", speckled), ("constant", np.full_like(truth, value))):
+        for name in range(7):
+            tifffile.imwrite(f"{bars(folder, {})}/{name}.tif", image)
+    result = fb.batch("r", ["constant", "speckled"], "masked_warping_error")
+    warping = result.comparisons[0]
+    assert warping["difference"] < 0
+    assert (warping["better"], warping["wins"], warping["forfeits"]) == ("speckled", 0, 7)
+    assert any("in 7 of 7 pairs one proposal is nearly blank or full" in note for note in result.notes)
 
 
 def test_distances_in_different_units_are_not_averaged(bars):
