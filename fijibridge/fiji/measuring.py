@@ -129,10 +129,15 @@ class _Comparison:
 
     @lazy
     def foreground_pairs(self) -> Confusion | None:
-        if not self.reference.regions.any():
+        # TWS takes only label 0 for background, and here a negative label is background too.
+        reference, proposal = (
+            regions * (image.values > 0) if image.kind == "labels" else regions
+            for regions, image in zip(self.regions, (self.patch.reference, self.patch.proposal), strict=True)
+        )
+        if not reference.any():
             return None
         statistics = metric("RandError", None, None).adaptedRandIndexStats3D
-        return _counts(call(statistics, *map(array_to_imageplus, self.regions)))
+        return _counts(call(statistics, array_to_imageplus(reference), array_to_imageplus(proposal)))
 
     @lazy
     def entropies(self) -> Entropies:

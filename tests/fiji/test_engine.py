@@ -28,6 +28,8 @@ def random_case(seed):
     threshold = float(random.choice([0, 0.1, 0.4, 0.5, 0.5, 0.6, 1]))
     if kind == "labels":
         reference, second = (first * 4).astype(int) * 70_000, (second * 4).astype(int) * 3
+        if seed % 3 == 0:
+            reference, second = reference - 70_000, second - 3
     elif kind == "binary":
         second = second > 0.5
     elif kind == "raw":
