@@ -95,8 +95,7 @@ def tables(tab):
 
 def where(tab):
     """The slice, y, x and zoom that the page states, once it has drawn."""
-    for _ in range(2):
-        tab.evaluate("new Promise(done => setTimeout(() => requestAnimationFrame(done), 20))")
+    tab.wait_for_selector("#view[aria-busy=false]")
     return [int(number) for number in re.findall(r"\d+", tab.text_content("#where"))[:4]]
 
 
@@ -138,8 +137,9 @@ def test_the_slider_zoom_pan_and_a_click_on_a_marker(report):
     tab.mouse.move(x + 40.5 * scale, y - 20.5 * scale, steps=3)
     tab.mouse.up()
     assert where(tab)[:3] == [2, 120, 109]
+    before = tab.text_content("#where")
     tab.mouse.wheel(0, -400)
-    tab.wait_for_timeout(200)
+    tab.locator("#where", has_not_text=before).wait_for()
     assert where(tab)[3] == pytest.approx(100 * scale * np.e, abs=1)
     tab.click("#fit")
     where(tab)

@@ -44,6 +44,7 @@ class Overlay {
     this.slice = byId("slice").value = slice;
     this.image = null;
     if (slice in this.data.slices) {
+      this.view.canvas.ariaBusy = true;
       this.image = new Image();
       this.image.onload = () => this.view.draw();
       this.image.src = this.data.slices[slice];
@@ -109,6 +110,7 @@ class Overlay {
       isHere && `error ${errors.number[row]}: ${errors.type[row]}`,
       markers.length > MOST_MARKERS && `the ${MOST_MARKERS} largest in view are marked`,
     ].filter(Boolean).join("; ");
+    view.canvas.ariaBusy = false;
   }
 }
 

@@ -75,6 +75,7 @@ class View {
 
   // Draws before the next frame, once however often it is asked.
   draw() {
+    this.canvas.ariaBusy = true; // until `paint` has all that it needs
     this.frame ||= requestAnimationFrame(() => {
       const { canvas } = this;
       this.frame = 0;
