@@ -47,7 +47,8 @@ def _draw(axes: Axes, samples: Mapping[str, Sample], colour: str) -> None:
     jitter = np.random.default_rng(0)
     for place, sample in enumerate(samples.values()):
         heights = place + jitter.uniform(-0.3, 0.3, len(sample.kept))
-        axes.plot(sample.kept, heights, ".", color=colour, alpha=0.4, markersize=5, markeredgewidth=0)
+        opacity = 0.4 if len(sample.kept) > 30 else 0.9
+        axes.plot(sample.kept, heights, ".", color=colour, alpha=opacity, markersize=5, markeredgewidth=0)
         axes.plot(sample.outliers, np.full(len(sample.outliers), place), "x", color="grey", markersize=4)
         moments = Moments.of(sample.kept)
         reach = DIFFERENT_ABOVE * moments.standard_error

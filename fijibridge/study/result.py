@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Self
 from fijibridge.core.atomic import PathLike, Writer, write_files
 from fijibridge.core.provenance import Provenance, plain, strict_json
 from fijibridge.core.tables import write_csv
-from fijibridge.criteria.registry import Criterion
+from fijibridge.criteria.registry import Criterion, ranked_by
 from fijibridge.report.text import format_parts
 from fijibridge.study import analysis
 from fijibridge.study.analysis import Row
@@ -78,7 +78,7 @@ class Study:
             verdict=tuple(verdict),
             rows=tuple(scored.rows),
             failed=tuple(scored.failed),
-            notes=(*scored.notes, *_notes(scored, means)),
+            notes=(*scored.notes, *_notes(scored, criteria, means)),
             provenance=provenance,
             _inputs=(*provenance.inputs.values(), *scored.files),
         )
@@ -114,13 +114,15 @@ class Study:
         return f"Study({found}; {len(self.rows)} rows, {len(self.failed)} failed)"
 
 
-def _notes(scored: Scored, means: list[Row]) -> list[str]:
+def _notes(scored: Scored, criteria: list[Criterion], means: list[Row]) -> list[str]:
     notes = []
     if scored.failed:
         notes.append(f"The tables leave out what failed: {len(scored.failed)}, listed below.")
     for row in means:
         if kinds := [f"{row[kind]} {kind}" for kind in ("infinite", "undefined") if row[kind]]:
             notes.append(f"{row['metric']} in {row['class']}: the tests leave out {' and '.join(kinds)}.")
+    if any(ranked_by(one.name).name != one.name for one in criteria):
+        notes.append("A blank proposal has a low plain warping error; to rank methods, use masked_warping_error.")
     fewest = min(sum(row["class"] == name for row in scored.rows) for name in scored.classes)
     if fewest < _ADVISED_ROWS:
         notes.append(

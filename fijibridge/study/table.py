@@ -2,6 +2,7 @@
 
 from collections import Counter
 from pathlib import Path
+from unicodedata import normalize
 
 from fijibridge.api.batch.pairing import Job, _beside
 from fijibridge.core.errors import InputError
@@ -32,7 +33,7 @@ def read_jobs(table: Path) -> list[Job]:
     spellings: dict[str, str] = {}
     jobs = []
     for line, (reference, proposal, stated), region in _filled(table, "reference", "proposal", "class"):
-        name = spellings.setdefault(" ".join(stated.casefold().split()), stated)
+        name = spellings.setdefault(" ".join(normalize("NFKC", stated).casefold().split()), stated)
         paths = (str(_beside(table, path)) for path in (reference, proposal))
         jobs.append(Job(str(line), name, next(paths), next(paths), _beside(table, region)))
 

@@ -31,7 +31,7 @@ def table(tmp_path):
 
 
 def append(table, *lines):
-    table.write_text(table.read_text() + "\n".join(lines))
+    table.write_text(table.read_text() + "\n".join(lines), encoding="utf-8")
 
 
 def column(rows, name):
@@ -55,6 +55,11 @@ def test_the_three_tables_and_the_verdict(table):
     assert repr(study) == "Study(0 of 1 criteria separate thin, fat, very fat; 16 rows, 0 failed)"
 
 
+def test_plain_warping_is_not_offered_for_ranking(table):
+    assert "use masked_warping_error" in fb.compare_criteria(table, "warping_error").text()
+    assert "blank proposal" not in fb.compare_criteria(table, "masked_warping_error").text()
+
+
 def test_a_score_ranks_its_highest_class_first(table):
     (verdict,) = fb.compare_criteria(table, "pixel_precision").verdict
     assert verdict["best_to_worst"] == ("thin", "fat", "very fat")
@@ -70,6 +75,11 @@ def test_any_separator_case_and_empty_rows(table, separator):
     text = text.replace("\n", "\r\n,,\r\n").replace(",", separator).replace("/", "\\")
     table.write_text("My study\r\n" + text, encoding="utf-8-sig")
     assert fb.compare_criteria(table).text() == clean.text()
+
+
+def test_an_accent_typed_in_two_ways_is_one_class(table):
+    append(table, "images/20.tif,images/9.tif,ras\u00e9", "images/20.tif,images/8.tif,RASE\u0301")
+    assert fb.compare_criteria(table, "dice").classes == (*WIDTHS, "ras\u00e9")
 
 
 def test_values_that_are_not_finite_are_counted_and_named(table, cli_json):
