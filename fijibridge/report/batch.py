@@ -45,9 +45,9 @@ def _interval(row: Mapping[str, Any]) -> str:
 
 
 def _table(title: str, rows: Sequence[Mapping[str, Any]], columns: Sequence[str]) -> Table:
-    return Table([[_printable(row[column]) for column in columns] for row in rows], columns, title)
+    return Table([[printable(row[column]) for column in columns] for row in rows], columns, title)
 
 
-def _printable(cell: Any) -> Any:
+def printable(cell: Any) -> Any:
     """A file's name may hold line breaks, a terminal's escapes, or bytes that are not UTF-8."""
     return ascii(cell)[1:-1] if isinstance(cell, str) and not cell.isprintable() else cell

@@ -4,7 +4,7 @@ from collections import Counter
 from pathlib import Path
 from unicodedata import normalize
 
-from fijibridge.api.batch.pairing import Job, _beside
+from fijibridge.api.batch.pairing import Job, beside
 from fijibridge.core.errors import InputError
 from fijibridge.core.tables import read_table
 from fijibridge.images.files import bare_name
@@ -23,7 +23,7 @@ def lists_hierarchies(table: Path) -> bool:
 def read_scenes(table: Path) -> list[Scene]:
     scenes = []
     for _, (reference, hierarchy), _ in _filled(table, "reference", "hierarchy"):
-        files = (str(_beside(table, reference)), str(_beside(table, hierarchy)))
+        files = (str(beside(table, reference)), str(beside(table, hierarchy)))
         scenes.append(Scene(bare_name(Path(files[0])), files, read_stacks))
     return scenes
 
@@ -34,8 +34,8 @@ def read_jobs(table: Path) -> list[Job]:
     jobs = []
     for line, (reference, proposal, stated), region in _filled(table, "reference", "proposal", "class"):
         name = spellings.setdefault(" ".join(normalize("NFKC", stated).casefold().split()), stated)
-        paths = (str(_beside(table, path)) for path in (reference, proposal))
-        jobs.append(Job(str(line), name, next(paths), next(paths), _beside(table, region)))
+        paths = (str(beside(table, path)) for path in (reference, proposal))
+        jobs.append(Job(str(line), name, next(paths), next(paths), beside(table, region)))
 
     sizes = Counter(job.method for job in jobs)
     if not 2 <= len(sizes) <= MOST_CLASSES:

@@ -6,7 +6,7 @@ from itertools import combinations, groupby
 from typing import Any
 
 from fijibridge.core.provenance import Provenance
-from fijibridge.report.batch import _printable
+from fijibridge.report.batch import printable
 from fijibridge.report.scores import unit_of
 from fijibridge.report.text import Part, Table, provenance_table
 from fijibridge.study.analysis import Row
@@ -38,7 +38,7 @@ def study_parts(study: Mapping[str, Any]) -> list[Part]:
             _wide(study["differences"], lambda row: _statistic(row, "z", "not different")),
         ),
         _verdict(study["verdict"]),
-        "\n".join(map(_printable, study["notes"])),
+        "\n".join(map(printable, study["notes"])),
     ]
     if study["failed"]:
         columns = [name for name in study["failed"][0] if name not in ("reference", "proposal")]
@@ -86,5 +86,5 @@ def _wide(rows: Sequence[Row], cell: Callable[[Row], str]) -> list[list[str]]:
 
 
 def _table(title: str, header: Sequence[str], lines: Iterable[Sequence[object]]) -> Table:
-    printable = [[_printable(cell) for cell in line] for line in lines]
-    return Table(printable, [_printable(name) for name in header], title)
+    rows = [[printable(cell) for cell in line] for line in lines]
+    return Table(rows, [printable(name) for name in header], title)

@@ -161,7 +161,7 @@ def _from_table(table: Path) -> Pairing:
     spellings: dict[str, str] = {}  # UNet and unet are one method
     lines: dict[tuple[str, str], int] = {}
     for line, cells in rows:
-        reference, proposal, region = (_beside(table, cells.get(key)) for key in ("reference", "proposal", "region"))
+        reference, proposal, region = (beside(table, cells.get(key)) for key in ("reference", "proposal", "region"))
         method = _typed(cells.get("method", _ONE_METHOD))
         method = spellings.setdefault(unicodedata.normalize("NFKC", method).casefold().rstrip("."), method)
         if not method:
@@ -189,7 +189,7 @@ def _portable(cell: str) -> Path:
     return Path(cell.replace("\\", "/"))
 
 
-def _beside(table: Path, cell: str | None) -> str | None:
+def beside(table: Path, cell: str | None) -> str | None:
     return str(table.parent / _portable(cell)) if cell else None
 
 
