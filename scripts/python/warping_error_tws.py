@@ -6,6 +6,7 @@
 #@ Double (label="Threshold", value=0.5, stepSize=0.05, style="format:0.0#####") threshold
 #@ Integer (label="Largest shrink (0: no limit)", value=0, min=0) max_shrink
 #@output Double error
+#@output String counts
 #@output ImagePlus warped
 #@output ImagePlus types
 
@@ -22,7 +23,7 @@ if reference.equals(proposal):
 result = fb.warping_error(
     reference, proposal, threshold=float(threshold), max_shrink=int(max_shrink) or None, engine="fiji", radius=20
 )
-print(result.counts)
 error = float(result.error)
+counts = ", ".join(f"{name} {count}" for name, count in result.counts.items())
 warped = to_imageplus(result, "warped")
 types = to_imageplus(result, "types")

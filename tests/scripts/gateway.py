@@ -1,6 +1,6 @@
 """Runs the shipped scripts through a PyImageJ gateway, as in Fiji's Python mode, and prints what they gave.
 
-Arguments: "scripts" or "workflow", a Fiji with the commands, a reference, a proposal, and a folder. A process can start only one JVM.
+Arguments: "scripts" or "workflow", a Fiji with the commands, a reference, a proposal, and a folder.
 """
 
 import json
@@ -15,12 +15,12 @@ import scyjava
 from fijibridge.fiji.installation import find_fiji
 from fijibridge.fiji.java import find_java
 from fijibridge.fiji.scripts import MENU, scripts_folder
-from tests.scripts.harness import java_options
+from tests.scripts.harness import QUICK_START, java_options
 
 part, fiji, reference, proposal, folder = sys.argv[1:]
 scyjava.config.endpoints.clear()
 scyjava.config.set_java_constraints(fetch="auto", version=str(find_java(find_fiji(fiji)).major))
-scyjava.config.add_options(java_options(Path(fiji)))
+scyjava.config.add_options([*java_options(Path(fiji)), *QUICK_START])
 
 if part == "workflow":
     sys.argv = ["pyimagej_workflow.py", fiji, reference, proposal, "--save", folder]

@@ -12,6 +12,7 @@ from pathlib import Path
 from fijibridge.fiji.scripts import install
 
 JYTHON = Path(__file__).parent / "jython"
+QUICK_START = ("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC")  # for tests; not for timings
 
 _OPENED = {
     "java.base": ["java.lang", "java.lang.invoke", "java.net", "java.nio", "java.time", "java.util", "sun.nio.ch"],
@@ -78,7 +79,7 @@ class Session:
 
     def __call__(self, code, **variables):
         print(json.dumps({"code": code, **variables}, default=str), file=self.process.stdin, flush=True)
-        watchdog = threading.Timer(600, self.process.kill)  # a dialog that nobody answers would wait for ever
+        watchdog = threading.Timer(300, self.process.kill)  # a dialog that nobody answers would wait for ever
         watchdog.start()
         try:
             self.printed = ""
@@ -103,10 +104,10 @@ class Session:
 
 
 @contextmanager
-def session(folder, window):
+def session(folder, window, options=QUICK_START):
     """A running Fiji, with windows on a virtual screen or headless."""
     kind = "fiji" if any(folder.glob("jars/imagej-legacy*.jar")) else "bare"
-    command = java_command(folder, "org.python.util.jython", JYTHON / "driver.py", kind, headless=not window)
+    command = java_command(folder, *options, "org.python.util.jython", JYTHON / "driver.py", kind, headless=not window)
     with ExitStack() as stack:
         display = stack.enter_context(virtual_screen()) if window else ""
         # A PYTHONHOME that is meant for another program must not reach the child.

@@ -123,8 +123,8 @@ def test_imagej_opens_the_command_lines_files(headless, cli, cells, files, tmp_p
 from ij.io import RoiDecoder
 from java.util.zip import ZipFile
 
-types, warped, archive = IJ.openImage(out + "/types.tif"), IJ.openImage(out + "/warped.tif"), ZipFile(out + "/RoiSet.zip")
-found = []
+types, warped = IJ.openImage(out + "/types.tif"), IJ.openImage(out + "/warped.tif")
+archive, found = ZipFile(out + "/RoiSet.zip"), []
 for entry in archive.entries():
     roi = RoiDecoder.openFromByteArray(archive.getInputStream(entry).readAllBytes())
     plane = types.getStack().getProcessor(roi.getPosition())

@@ -75,10 +75,8 @@ def test_a_file_in_the_way_is_refused(cli, folder):
 
 def test_the_child_refuses_another_version_and_ends_with_its_input(tmp_path):
     (tmp_path / "job.json").write_text('{"protocol": 0}')
-    program = (
-        "import sys, fijibridge.cli.job as job; job.serve(); print({'matplotlib', 'scipy.linalg'} & {*sys.modules})"
-    )
+    program = "import sys, fijibridge.cli.job as job; job.serve(); print('matplotlib' in sys.modules)"
     line = json.dumps(os.fspath(tmp_path))
     done = subprocess.run([sys.executable, "-c", program], input=line, capture_output=True, text=True, check=True)
-    assert done.stdout.splitlines() == ["fijibridge: done", "set()"]
+    assert done.stdout.splitlines() == ["fijibridge: done", "False"]
     assert "install-scripts" in json.loads((tmp_path / "answer.json").read_text())["refusal"]

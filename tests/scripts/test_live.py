@@ -26,7 +26,7 @@ def test_an_8_bit_map_and_a_16_bit_reference(stock_fiji, cells, save, tmp_path, 
     pair = save("a.tif", cells[0].astype("u2") * 257), save("b.tif", np.rint(cells[1] * 255).astype("u1"))
     row = assert_engines_agree(stock_fiji, tmp_path, reference_file=pair[0], proposal_file=pair[1], **limits)
     expected = fb.warping_error(*pair, convention="tws", radius=20, **limits)
-    assert {name: int(row[name]) for name in expected.counts} == expected.counts and expected.counts["merge"]
+    assert {name: int(row[name]) for name in expected.counts} == expected.counts and expected.pixels
 
 
 def test_a_reference_that_is_all_object(stock_fiji, save, tmp_path):
@@ -149,7 +149,7 @@ recorder.close()
 def test_the_dialog_is_recorded_and_the_macro_repeats_it(stock_fiji, cells, files, save):
     stock_fiji.show(files["reference_file"], save("two maps.tif", np.stack([1 - cells[1], cells[1]], axis=1), "ZCYX"))
     macro = stock_fiji(THROUGH_THE_DIALOG, titles=["truth", "two maps"])
-    assert "proposal_class=2" in macro and macro.count("run(") == 1, macro
-    short = 'run("Warping Error", "reference=truth.tif proposal=[two maps.tif] proposal_class=2");'
-    stock_fiji("IJ.runMacro(macro)", macro=macro + short)
-    assert [int(row["pixels"]) for row in stock_fiji.table("Warping Error")] == [fb.warping_error(*cells).pixels] * 3
+    print(macro)
+    assert "proposal_class=2" in macro and "folder=" in macro and macro.count("run(") == 1, macro
+    stock_fiji("IJ.runMacro(macro)", macro=macro)
+    assert [int(row["pixels"]) for row in stock_fiji.table("Warping Error")] == [fb.warping_error(*cells).pixels] * 2

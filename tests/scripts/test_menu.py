@@ -150,7 +150,7 @@ def test_criteria_collect_in_one_table(imagej, cells, files):
     assert not imagej.run("Segmentation Criteria", **files, threshold=1.0, metrics="dice, hausdorff")
     first, second = imagej.table("Segmentation Criteria")
     assert float(first["dice"]) == pytest.approx(fb.evaluate(*cells, "dice")["dice"], abs=1e-6)
-    assert (first["hausdorff"], second["hausdorff"], second["dice"]) == ("NaN", "Infinity", "0")
+    assert (first["hausdorff"], second["hausdorff"], second["dice"]) == ("NaN", "Infinity", "0.000000")
 
 
 def test_sweep_has_a_plot_and_the_best_thresholds(imagej, cells, files, tmp_path):
@@ -158,8 +158,8 @@ def test_sweep_has_a_plot_and_the_best_thresholds(imagej, cells, files, tmp_path
     expected = fb.sweep(*cells, "0:1:0.25", "dice,hausdorff")
     assert read_rows(tmp_path / "guess - Threshold Sweep.csv") == expected.rows
     assert float(imagej.table("Best Thresholds")[0]["dice"]) == expected.best["dice"]
-    curve = imagej("result = list(WindowManager.getImage('Threshold sweep of guess').getPlot().getYValues())")
-    assert curve == pytest.approx(expected["dice"])
+    curve = imagej("result = list(WindowManager.getImage('Threshold sweep of guess').getWindow().getYValues())")
+    assert curve == pytest.approx(np.divide(expected["dice"], max(expected["dice"])))
 
 
 def test_batch_names_what_it_leaves_out(imagej, cells, save, tmp_path):
@@ -226,7 +226,8 @@ def test_the_child_is_reused_replaced_and_ends_when_idle(imagej, files):
     child.kill()
     child.wait(60)
     assert not imagej.run("Segmentation Criteria", **files, metrics="dice")
-    idle = "import fijibridge_menu.worker; sys.modules['fijibridge_menu.worker'].IDLE_SECONDS = seconds"
+    idle = "from org.python.core import Py; kept = Py.defaultSystemState.modules['fijibridge_menu (kept)']"
+    idle += "; kept['fijibridge_menu.worker'].IDLE_SECONDS = seconds"
     imagej(idle, seconds=0)
     deadline = time.monotonic() + 60
     while children(imagej) and time.monotonic() < deadline:

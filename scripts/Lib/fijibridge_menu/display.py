@@ -2,7 +2,6 @@
 
 from __future__ import unicode_literals
 
-import numbers
 import re
 from collections import OrderedDict
 
@@ -23,7 +22,7 @@ from fijibridge_menu.errors import TYPES, error_rois, is_error_roi, save_rois
 from fijibridge_menu.inputs import stated_file
 from fijibridge_menu.running import HEADLESS, Refusal, check_escape
 
-_OBJECT_GREY = 0x505050
+_OBJECT_GREY = 0x404040
 _LINE_COLOURS = [0x0072B2, 0xD55E00, 0x009E73, 0xCC79A7, 0xE69F00, 0x56B4E9, 0x000000, 0x999999]  # Okabe and Ito's
 
 
@@ -73,16 +72,21 @@ class Output(object):
             _replace_error_rois(rois)
 
     def plot(self, rows):
-        """Each column against the first."""
-        plot, names = Plot("Threshold sweep of " + self.stem, "threshold", "value"), [name for name, _ in rows[0]]
-        columns = [[value if abs(value) < float("inf") else float("nan") for _, value in one] for one in zip(*rows)]
+        """Each metric against the threshold. They differ by powers of ten, so each is scaled to its largest value."""
+        plot, legend = Plot("Threshold sweep of " + self.stem, "threshold", "share of the largest value"), []
         plot.setLineWidth(2)
-        for number, column in enumerate(columns[1:]):
+        for number, (name, _) in enumerate(rows[0][1:]):
+            points = [(row[0][1], dict(row)[name]) for row in rows if abs(dict(row)[name]) < float("inf")]
+            if not points:
+                continue
+            largest = max(abs(value) for _, value in points)
             plot.setColor(Color(_LINE_COLOURS[number % len(_LINE_COLOURS)]))
-            plot.add("line", jarray.array(columns[0], b"d"), jarray.array(column, b"d"))
+            shares = jarray.array([value / (largest or 1) for _, value in points], b"d")
+            plot.add("line", jarray.array([threshold for threshold, _ in points], b"d"), shares)
+            legend.append("%s (largest %.3g)" % (name, largest))
         plot.setColor(Color.BLACK)
         plot.setLineWidth(1)
-        plot.addLegend("\n".join(names[1:]))
+        plot.addLegend("\n".join(legend))
         plot.setLimitsToFit(False)
         if self.folder is not None:
             FileSaver(plot.getImagePlus()).saveAsPng(self._file("Threshold Sweep", "png").getPath())
@@ -136,7 +140,7 @@ def _show_table(title, rows, collect):
 
 def _csv(rows):
     def cell(value):
-        if isinstance(value, numbers.Number):
+        if hasattr(value, "real"):
             return repr(value) if isinstance(value, float) else "%d" % value
         # A spreadsheet would run text that starts like a formula.
         return '"%s"' % re.sub(r"^(?=[=+\-@\t\r])", "'", value or "").replace('"', '""')

@@ -40,6 +40,7 @@ class Folder(object):
 
 
 def choose_folders(parameters):
+    inputs.record_empty_boxes(parameters)
     references, proposals = Folder(parameters, "reference"), Folder(parameters, "proposal")
     if references.file.getCanonicalPath() == proposals.file.getCanonicalPath():
         raise Refusal("%s holds both the references and the proposals; choose two folders." % proposals.file.getPath())

@@ -4,9 +4,9 @@ from __future__ import unicode_literals
 
 from collections import namedtuple
 
-from ij import IJ, Macro, WindowManager
+from ij import IJ, WindowManager
 from ij.gui import GenericDialog
-from ij.plugin.frame import Recorder, RoiManager
+from ij.plugin.frame import RoiManager
 from ij.process import ByteProcessor
 from java.io import File
 
@@ -30,8 +30,18 @@ def script_module(parameters):
     return parameters["org.scijava.script.ScriptModule"]
 
 
+def record_empty_boxes(parameters):
+    """The recorder leaves out inputs that are None, and a macro that lacks one opens the dialog again."""
+    module = script_module(parameters)
+    for item in module.getInfo().inputs():
+        empty = {"String": "", "File": File("")}.get(item.getType().getSimpleName())
+        if module.getInput(item.getName()) is None and empty is not None:
+            module.setInput(item.getName(), empty)
+
+
 def choose_pair(parameters):
     """The reference, the proposal and the region that a script's parameters name."""
+    record_empty_boxes(parameters)
     proposal = _chosen(parameters, "proposal")
     reference = _manager_rois() if parameters["use_roi_manager"] else _chosen(parameters, "reference")
     if isinstance(proposal, Source):
@@ -126,20 +136,16 @@ def _answer(parameters, role):
 
 
 def _ask(image, role, names, parameters):
-    if HEADLESS or Macro.getOptions() is not None:
+    if HEADLESS:
         listed = ", ".join("%d (%s)" % pair for pair in enumerate(names, 1))
         raise Refusal("%s has the classes %s; say which is the object in %s_class." % (image.getTitle(), listed, role))
     dialog = GenericDialog("Fiji Bridge")
     dialog.addMessage("Which class of %s is the object?" % image.getTitle())
     dialog.addChoice("Class", names, names[0])
-    recording, Recorder.record = Recorder.record, False
-    try:
-        dialog.showDialog()
-        if dialog.wasCanceled():
-            raise Cancelled()
-        answer = "%d" % (dialog.getNextChoiceIndex() + 1)
-    finally:
-        Recorder.record = recording
+    dialog.showDialog()
+    if dialog.wasCanceled():
+        raise Cancelled()
+    answer = "%d" % (dialog.getChoices()[0].getSelectedIndex() + 1)  # getNextChoice would record a second option
     script_module(parameters).setInput(role + "_class", answer)  # for the macro recorder
     return answer
 

@@ -2,7 +2,6 @@
 
 from __future__ import unicode_literals
 
-import textwrap
 from contextlib import contextmanager
 
 from ij import IJ, Prefs
@@ -26,7 +25,7 @@ class Cancelled(Exception):
 
 @contextmanager
 def one_message(title):
-    """Run a command so that a failure shows one message and no traceback. Either that or Esc stops a macro."""
+    """Run a command so that a failure shows one message and no traceback."""
     IJ.resetEscape()
     IJ.showStatus("%s... (Esc cancels)" % title)
     try:
@@ -35,6 +34,8 @@ def one_message(title):
     except Cancelled:
         IJ.showStatus("%s: cancelled" % title)
     except (Exception, Throwable) as error:
+        import textwrap
+
         message = explain(error)
         IJ.showStatus("")
         IJ.error(title, message if HEADLESS else textwrap.fill(message, 90, break_long_words=False))

@@ -74,9 +74,8 @@ def _python_mode(context):
     # The language's name changes from one Fiji to the next; its class does not.
     for language in context.getService(ScriptService).getLanguages():
         if language.getClass().getSimpleName() == "PythonScriptLanguage":
-            engine = language.getScriptEngine()
-            if engine.eval("import importlib.util\nimportlib.util.find_spec('fijibridge') is not None"):
-                return _FijisPython(engine)
+            if language.getScriptEngine().eval("__import__('importlib.util').util.find_spec('fijibridge') is not None"):
+                return _FijisPython(language.getScriptEngine())  # a used engine can import nothing
     return None
 
 
