@@ -13,6 +13,8 @@
 # The warping error from TWS itself, for the script editor of a Fiji in Python mode.
 # The first three lines choose CPython, which has another name in each version of Fiji.
 
+from scyjava import jimport
+
 import fijibridge as fb
 from fijibridge.fiji import to_imageplus
 
@@ -23,7 +25,7 @@ if reference.equals(proposal):
 result = fb.warping_error(
     reference, proposal, threshold=float(threshold), max_shrink=int(max_shrink) or None, engine="fiji", radius=20
 )
-error = float(result.error)
+error = jimport("java.lang.Double")(result.error)  # a Python float would come back rounded to 32 bits
 counts = ", ".join(f"{name} {count}" for name, count in result.counts.items())
 warped = to_imageplus(result, "warped")
 types = to_imageplus(result, "types")

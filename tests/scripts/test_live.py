@@ -5,6 +5,7 @@ import pytest
 import tifffile
 
 import fijibridge as fb
+from fijibridge.fiji.scripts import MENU
 from tests.scripts.harness import read_rows
 
 AS_TWS = "native with TWS numbers"
@@ -106,7 +107,22 @@ def test_what_tws_cannot_do_goes_to_the_native_engine(stock_fiji, cells, files, 
     assert not stock_fiji.run("Warping Error", engine="TWS", proposal_class="low", **negative)
 
 
-THROUGH_THE_DIALOG = """
+def test_escape_stops_tws(stock_fiji, files):
+    code = """
+from java.lang import Thread
+
+def press():
+    while not [one for one in Thread.getAllStackTraces().values() if "trainableSegmentation" in repr(one)]:
+        Thread.sleep(10)
+    IJ.setKeyDown(27)
+
+Thread(press).start()
+result = run("Threshold Sweep", step=0.0001, engine="TWS", **files)
+"""
+    assert stock_fiji(code, files=files) is None and stock_fiji.table("Threshold Sweep") is None
+
+
+DIALOGS = """
 from ij.gui import GenericDialog
 from ij.plugin.frame import Recorder
 from java.awt import Window
@@ -128,15 +144,19 @@ def inside(component, kind):
 def dialog(kind):
     return eventually(lambda: [one for one in Window.getWindows() if isinstance(one, kind) and one.isShowing()])[0]
 
-def choose():
-    for box, title in zip(inside(form, JComboBox), titles):
-        box.setSelectedIndex([title in "%s" % box.getItemAt(n) for n in range(box.getItemCount())].index(True))
+def press_ok():
+    def choose():
+        for box, title in zip(inside(form, JComboBox), titles):
+            box.setSelectedIndex([title in "%s" % box.getItemAt(n) for n in range(box.getItemCount())].index(True))
 
+    form = dialog(JDialog)
+    EventQueue.invokeAndWait(choose)
+    EventQueue.invokeAndWait([one for one in inside(form, JButton) if one.getText() == "OK"][0].doClick)
+"""
+RECORD = """
 recorder = Recorder()
 IJ.doCommand("Warping Error")
-form = dialog(JDialog)
-EventQueue.invokeAndWait(choose)
-EventQueue.invokeAndWait([one for one in inside(form, JButton) if one.getText() == "OK"][0].doClick)
+press_ok()
 question = dialog(GenericDialog)
 question.getChoices()[0].select(1)
 question.actionPerformed(ActionEvent(question.getButtons()[0], 0, "OK"))
@@ -148,8 +168,26 @@ recorder.close()
 
 def test_the_dialog_is_recorded_and_the_macro_repeats_it(stock_fiji, cells, files, save):
     stock_fiji.show(files["reference_file"], save("two maps.tif", np.stack([1 - cells[1], cells[1]], axis=1), "ZCYX"))
-    macro = stock_fiji(THROUGH_THE_DIALOG, titles=["truth", "two maps"])
-    print(macro)
+    macro = stock_fiji(DIALOGS + RECORD, titles=["truth", "two maps"])
     assert "proposal_class=2" in macro and "folder=" in macro and macro.count("run(") == 1, macro
     stock_fiji("IJ.runMacro(macro)", macro=macro)
     assert [int(row["pixels"]) for row in stock_fiji.table("Warping Error")] == [fb.warping_error(*cells).pixels] * 2
+
+
+def test_the_script_editor_runs_a_command(stock_fiji, files):
+    code = """
+from org.scijava.ui.swing.script import TextEditor
+
+editor = TextEditor(context)
+editor.setVisible(True)
+editor.open(File(script))
+eventually(lambda: "#@" in editor.getTextArea().getText())
+EventQueue.invokeAndWait(editor.runText)
+press_ok()
+result = eventually(lambda: table("Warping Error"))
+editor.dispose()
+"""
+    stock_fiji.show(*files.values())
+    script = stock_fiji.folder / MENU / "Warping_Error.py"
+    (row,) = stock_fiji(DIALOGS + code, script=script, titles=["truth", "guess"])
+    assert int(row["pixels"]) == fb.warping_error(*files.values()).pixels

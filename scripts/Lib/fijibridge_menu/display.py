@@ -86,7 +86,7 @@ class Output(object):
             legend.append("%s (largest %.3g)" % (name, largest))
         plot.setColor(Color.BLACK)
         plot.setLineWidth(1)
-        plot.addLegend("\n".join(legend))
+        plot.addLegend("\n".join(legend), "auto transparent")
         plot.setLimitsToFit(False)
         if self.folder is not None:
             FileSaver(plot.getImagePlus()).saveAsPng(self._file("Threshold Sweep", "png").getPath())

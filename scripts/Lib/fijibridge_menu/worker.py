@@ -72,10 +72,10 @@ def _python_mode(context):
     if "PythonScriptRunner" not in [objects.getName(function) for function in objects.getObjects(Function)]:
         return None
     # The language's name changes from one Fiji to the next; its class does not.
+    probe = "__import__('importlib.util').util.find_spec('fijibridge') is not None"
     for language in context.getService(ScriptService).getLanguages():
-        if language.getClass().getSimpleName() == "PythonScriptLanguage":
-            if language.getScriptEngine().eval("__import__('importlib.util').util.find_spec('fijibridge') is not None"):
-                return _FijisPython(language.getScriptEngine())  # a used engine can import nothing
+        if language.getClass().getSimpleName() == "PythonScriptLanguage" and language.getScriptEngine().eval(probe):
+            return _FijisPython(language.getScriptEngine())  # a new one, as a used engine can import nothing
     return None
 
 
