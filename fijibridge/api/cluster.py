@@ -1,6 +1,7 @@
 """Running batches and long stacks on Dask distributed."""
 
 import io
+import logging
 import sys
 import warnings
 from collections import deque
@@ -54,9 +55,16 @@ def cluster(scheduler: Any) -> Iterator[None]:
                 client = Client(scheduler, timeout=CONNECT_SECONDS, set_as_default=False)
             except (OSError, ValueError, TypeError, RuntimeError) as error:
                 raise EngineError(f"Cannot reach a Dask scheduler at {scheduler}: {error}") from error
-            cleanup.callback(client.close)
+            cleanup.callback(_close, client)
         cleanup.callback(cluster_map.reset, cluster_map.set(partial(_map, client)))
         yield
+
+
+def _close(client: Any) -> None:
+    from distributed.utils import silence_logging_cmgr
+
+    with silence_logging_cmgr(logging.CRITICAL):  # a client that was trying to reconnect logs a traceback
+        client.close()
 
 
 def _map(client: Any, function: Callable[[Any], Any], items: Sequence[Any]) -> Iterator[Any]:
@@ -92,6 +100,8 @@ def _map(client: Any, function: Callable[[Any], Any], items: Sequence[Any]) -> I
 
 def _threads(client: Any) -> int:
     """The threads of all workers, once there is one."""
+    if client.status != "running":
+        raise ConnectionError(f"the client is {client.status}")
     if not (threads := sum(client.nthreads().values())):
         try:
             client.wait_for_workers(1, timeout=WORKER_SECONDS)

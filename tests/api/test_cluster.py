@@ -153,3 +153,10 @@ def test_no_scheduler_and_no_dask_get_one_line(cli, monkeypatch):
         assert (done.exit_code, f"Cannot reach a Dask scheduler at {address}" in done.stderr) == (2, True)
         monkeypatch.setitem(sys.modules, "distributed", None)
         assert "fijibridge[cluster]" in cli("batch", "r", "p", "--scheduler", address).stderr
+
+
+def test_a_scheduler_that_goes_away_ends_the_run():
+    with local_cluster(0) as empty, fb.cluster(empty.scheduler_address):
+        threading.Timer(0.5, empty.close).start()
+        with pytest.raises(fb.EngineError, match="scheduler was lost"):
+            fb.evaluate(TRUTH, PROBABILITY)
