@@ -37,7 +37,7 @@ TWS_CRITERIA = (
 def select_in_tws(metrics: str | Iterable[str] | None, default: Iterable[str]) -> list[Criterion]:
     """`registry.select`, where the default and ``all`` hold only what TWS has, and naming anything else is an error."""
     if metrics is None:
-        return select(name for name in default if name in (*TWS_CRITERIA, "pri"))
+        metrics = [name for name in default if name in (*TWS_CRITERIA, "pri")]  # other references ask for pri
     names = [str(name).strip().lower() for name in (metrics.split(",") if isinstance(metrics, str) else metrics)]
     criteria = select([one for name in names for one in (TWS_CRITERIA if name == "all" else [name])])
     _check_request(Request(criteria))
