@@ -30,4 +30,4 @@ def _same(ours: Any, theirs: Any, scale: float) -> bool:
     if isinstance(ours, int | float) and isinstance(theirs, int | float):
         close = math.isclose(ours, theirs, rel_tol=TOLERANCE, abs_tol=TOLERANCE * scale)
         return close or (math.isnan(ours) and math.isnan(theirs))
-    return ours is None and theirs is None
+    return isinstance(ours, str | None) and type(ours) is type(theirs) and ours == theirs

@@ -97,9 +97,9 @@ def _regions(labels: np.ndarray) -> int:
     return int(np.count_nonzero(labels))
 
 
-def _vanishes_in_8_bits(inputs: Inputs) -> bool:
-    """The warped 0 and 1 are scaled by the reference's range, and 1 becomes 0."""
-    return any(plane.min() >= 1 or plane.max() >= 511 for plane in inputs.reference)
+def _erases_ones(image: np.ndarray) -> bool:
+    """Scaled to 8 bits by the range of one of these slices, the warped image's 1 becomes 0."""
+    return any(plane.min() >= 1 or plane.max() >= 511 for plane in image)
 
 
 def _rescaled_by_proposal(inputs: Inputs) -> bool:
@@ -185,6 +185,7 @@ _REGIONS = r"^(Pixel|Rand|Adjusted|Variation)"
 _RAND_ERRORS = r"^(Adjusted)?RandError\.get(Minimum)?MetricValue"
 _ALL_PIXEL_VI = r"^Variation\w+\.get(MetricValue|MinimumMetricValue|Fscores?|MaximalFScore)\("
 _NOT_THE_WARP = r"^(?!.*(warpedSource|mismatches))"
+_RESCALED = "simplePointWarp2d scales its image by the proposal's range"
 _DEGENERATE = "a ratio is 0 / 0 when there is one segment or one pixel"
 
 # fmt: off
@@ -202,11 +203,13 @@ FAULTS = (
     Fault("W9", "a minimum sweep changes the flags for later calls", r"ErrorValue\(.*\)\.", lambda inputs: True),
     Fault("W11", "tens of thousands of objects take minutes", _TYPED,
           lambda inputs: any(label(plane > 0)[1] >= 2**15 for plane in inputs.reference)),
-    Fault("W4", "the warped image vanishes before it is typed", _TYPED, _vanishes_in_8_bits, _NOT_THE_WARP),
+    Fault("W4", "the warped image vanishes before it is typed", _TYPED,
+          lambda inputs: _erases_ones(inputs.reference), _NOT_THE_WARP),
     Fault("W12", "simplePointWarp2d takes only a float proposal", r"simplePointWarp2d\(reference,",
           lambda inputs: inputs.proposal.dtype != np.float32),
-    Fault("W13", "simplePointWarp2d scales its image by the proposal's range", r"simplePointWarp2d\(",
-          _rescaled_by_proposal, r"^$|warpedSource"),
+    Fault("W13", _RESCALED, r"simplePointWarp2d\(", _rescaled_by_proposal, r"^$|warpedSource"),
+    Fault("W13", _RESCALED, r"\(warp",  # the later steps are then given a blank image
+          lambda inputs: inputs.reference.dtype.kind == "u" and _erases_ones(inputs.proposal[:1])),
     Fault("W14", "bordersArePositive inverts grey values, and then cuts them", r"AndMergers(PerSlice)?\(.*radius, True",
           _inverts_values),
     Fault("W15", "the dual error weighs the warp back three times", "DualPrecision", lambda inputs: True,
@@ -224,7 +227,8 @@ FAULTS = (
                              for labels in (table.reference_labels, table.proposal_labels))),
     Fault("D9", "a minimum starts from 1", "getMinimumMetricValue",
           lambda inputs: _ours(inputs, NativeSide()) > 1, imitated=lambda inputs: 1.0),
-    Fault("D10", "labels from 32,768 up are lost", "3D", lambda inputs: as_labels(inputs.reference).max() >= 2**15),
+    Fault("D10", "labels from 32,768 up are lost", "3D",
+          lambda inputs: any(as_labels(image).max() >= 2**15 for image in (inputs.reference, inputs.proposal))),
     Fault("D11", "the proposal's border is weighed by the volume", "FScore3D",
           lambda inputs: ((as_labels(inputs.reference) > 0) & (as_labels(inputs.proposal) == 0)).any()),
     Fault("D13", "a slice with no object spoils the stack", "Foreground|Thinning|3D",

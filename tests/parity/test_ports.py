@@ -25,6 +25,13 @@ def check(function, source, **options):
     return parity.check_port(parity.function_port(function), source, **options)
 
 
+def inputs_of(folder, case):
+    reference, proposal, mask = (
+        case[role] and tifffile.imread(Path(folder, case[role])) for role in ("reference", "proposal", "mask")
+    )
+    return reference, proposal, case["threshold"], mask
+
+
 def test_a_right_port_passes_every_case(recordings):
     report = check(ports.port, recordings)
     assert report.passed and report.totals["same"] == report.totals["cases"] > 6500
@@ -95,8 +102,7 @@ def test_a_candidate_s_failure_is_printed_and_saved(cli, sample_file):
     assert result.exit_code == 1
     assert "A minimal failing pair" in result.stdout and "another order" in result.stdout
     (saved,) = json.loads(Path("out/manifest.json").read_text())["cases"]
-    images = [tifffile.imread(Path("out", saved[role])) for role in ("reference", "proposal")]
-    assert ports.port(*images)[1].tolist() == saved["expected"]["warped"] != saved["found"]["warped"]
+    assert ports.port(*inputs_of("out", saved))[1].tolist() == saved["expected"]["warped"] != saved["found"]["warped"]
 
 
 @pytest.mark.parametrize("name", ["nothing", "no_such_module:f", "tests.parity.ports:absent", "math:sqrt", "math:pi"])
@@ -138,11 +144,9 @@ def test_export_and_check(cli, cli_json, sample_file):
     count = cli_json("parity", "--recordings", sample_file, "--export", "cases")["cases"]
     answers = {}
     for case in json.loads(Path("cases/manifest.json").read_text())["cases"]:
-        reference, proposal, mask = (
-            case[role] and tifffile.imread(Path("cases", case[role])) for role in ("reference", "proposal", "mask")
-        )
+        reference, proposal, threshold, mask = inputs_of("cases", case)
         assert (reference.dtype, proposal.dtype, reference.shape) == ("u1", "f4", (case["height"], case["width"]))
-        answers[case["id"]] = ports.value_only(reference, proposal, case["threshold"], mask)
+        answers[case["id"]] = ports.value_only(reference, proposal, threshold, mask)
         assert answers[case["id"]] == case["tws_error"]
 
     def graded(given):
