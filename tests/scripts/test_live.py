@@ -1,12 +1,15 @@
 """The commands in a whole Fiji with no CPython: the TWS engine, the menu, the dialog and macros."""
 
+import shutil
+import subprocess
+
 import numpy as np
 import pytest
 import tifffile
 
 import fijibridge as fb
-from fijibridge.fiji.scripts import MENU
-from tests.scripts.harness import read_rows
+from fijibridge.fiji.scripts import MENU, uninstall, write_zip
+from tests.scripts.harness import QUICK_START, copy_of, java_command, read_rows
 
 AS_TWS = "native with TWS numbers"
 
@@ -81,6 +84,8 @@ def test_batch(stock_fiji, cells, save, tmp_path):
         save(f"truth/{name}.tif", cells[0][index])
         save(f"maps/{name}.tif", cells[1][index, : 9 if name == "bad" else None])
     save("maps/lonely.tif", cells[1][0])
+    save("truth/two.tif", cells[0][0])
+    save("maps/two.tif", cells[1][:2], "CYX")
     folders = {"references": tmp_path / "truth", "proposals": tmp_path / "maps"}
     assert not stock_fiji.run("Batch Evaluate", **folders, engine="TWS", metrics="dice", folder=tmp_path)
     dice = fb.evaluate(*cells, "dice").per_slice["dice"]
@@ -88,6 +93,7 @@ def test_batch(stock_fiji, cells, save, tmp_path):
     assert [(row["name"], row["dice"]) for row in rows] == [("2", dice[1]), ("10", dice[0])]
     log = stock_fiji("result = IJ.getLog()")
     assert "bad failed: The sizes differ" in log and "lonely.tif is in no pair" in log
+    assert "two.tif has other channels" in log
 
 
 def test_what_tws_cannot_do_goes_to_the_native_engine(stock_fiji, cells, files, save):
@@ -191,3 +197,14 @@ editor.dispose()
     script = stock_fiji.folder / MENU / "Warping_Error.py"
     (row,) = stock_fiji(DIALOGS + code, script=script, titles=["truth", "guess"])
     assert int(row["pixels"]) == fb.warping_error(*files.values()).pixels
+
+
+def test_the_zip_runs_from_a_headless_command_line(whole_fiji, files, tmp_path):
+    fiji = copy_of(whole_fiji, tmp_path / "Fiji")
+    uninstall(fiji)
+    shutil.unpack_archive(write_zip(tmp_path / "commands.zip"), fiji)
+    stated = ",".join(f'{name}="{path}"' for name, path in (files | {"folder": tmp_path}).items())
+    arguments = ["net.imagej.Main", "--headless", "--run", fiji / MENU / "Warping_Error.py", stated]
+    subprocess.run(java_command(fiji, *QUICK_START, *arguments), check=True, timeout=300)
+    (row,) = read_rows(tmp_path / "guess - Warping Error.csv")
+    assert (row["engine"], row["pixels"]) == ("TWS", fb.warping_error(*files.values()).pixels)

@@ -36,7 +36,12 @@ class Folder(object):
         return {}
 
     def source(self, file):
-        return inputs.as_source(inputs.open_image(file), self.options)
+        image = inputs.open_image(file)
+        channels, channel = image.getNChannels(), self.options.get("channel")
+        fits = channels == 1 if channel is None else channels > max(channel, 1)
+        if not fits or ("foreground" in self.options and not inputs.class_names(image)):
+            raise Refusal("%s has other channels or classes than its folder's first image." % file.getName())
+        return inputs.as_source(image, self.options)
 
 
 def choose_folders(parameters):

@@ -115,14 +115,14 @@ def object_options(image, role, parameters, may_lack_class=False):
     """The package's options for the answer to "Object in the reference" or "... proposal". Asks if it must."""
     answer, names = _answer(parameters, role), _channel_names(image)
     if not answer and (names or _is_classified(image)):
-        answer = _ask(image, role, names or _class_names(image), parameters)
+        answer = _ask(image, role, names or class_names(image), parameters)
     if not answer:
         return {}
     if not names and answer in _KINDS:
         return {"kind": answer}
     if not names and answer in ("low", "high"):
         return {"invert": answer == "low"}
-    classes = [name.lower() for name in names or _class_names(image, may_lack_class)]
+    classes = [name.lower() for name in names or class_names(image, may_lack_class)]
     numbers = ["%d" % number for number in range(1, len(classes) + 1)]
     for spellings in (classes, numbers):
         if answer in spellings:
@@ -161,11 +161,11 @@ def _channel_names(image):
 def _is_classified(image):
     lut = image.getProcessor().getLut() if image.getBitDepth() == 8 else None
     in_tws_colours = lut is not None and [lut.getRGB(value) & 0xFFFFFF for value in (0, 1)] == _TWS_COLOURS
-    return (in_tws_colours or image.getTitle().startswith("Classified image")) and bool(_class_names(image))
+    return (in_tws_colours or image.getTitle().startswith("Classified image")) and bool(class_names(image))
 
 
-def _class_names(image, may_lack_class=False):
-    """TWS's default names, up to the highest class in the image. None unless the values could be classes."""
+def class_names(image, may_lack_class=False):
+    """TWS's default names, up to the highest class in the image. Empty unless the values could be classes."""
     highest = 1
     for index in range(image.getStackSize()):
         values = planes.stored_values(image, index)
