@@ -36,6 +36,9 @@ def pixel_roi(ys: Sequence[int], xs: Sequence[int], name: str, colour: str, posi
     top, left = min(ys), min(xs)
     roi = ImagejRoi(name=name, position=position, stroke_color=bytes.fromhex(f"FF{colour[1:]}"))
     roi.top, roi.left, roi.bottom, roi.right = top, left, max(ys) + 1, max(xs) + 1
+    if len(ys) == (roi.bottom - top) * (roi.right - left) and max(roi.bottom, roi.right) < 2**15:
+        roi.roitype = ROI_TYPE.RECT
+        return roi
     paths = outlines(ys, xs)
     if len(paths) == 1 and max(roi.bottom, roi.right, len(paths[0])) < 2**15:
         roi.roitype, roi.n_coordinates = ROI_TYPE.TRACED, len(paths[0])
