@@ -1,5 +1,7 @@
 """The ``fijibridge`` command: finds the subcommand, and turns failures into one line and an exit status."""
 
+import atexit
+import gc
 import logging
 import sys
 from importlib import import_module
@@ -46,6 +48,7 @@ class _Commands(click.Group):
 @click.pass_context
 def main(context: click.Context) -> None:
     """How good a segmentation is, and where it is topologically wrong."""
+    atexit.register(gc.freeze)  # collecting Numba's objects at exit would take a sixth of a short command's time
     log, handler = logging.getLogger("fijibridge"), logging.StreamHandler(sys.stderr)
     log.setLevel(logging.INFO)
     log.addHandler(handler)

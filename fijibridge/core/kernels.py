@@ -8,9 +8,14 @@ from pathlib import Path
 from typing import Any
 
 import numba
+import numpy as np
 from numba.core.caching import FunctionCache
 from numba.core.dispatcher import Dispatcher
 from numba.core.runtime import rtsys
+
+# Until one larger block has been freed, glibc hands each slice's working arrays back to the system, and faulting them
+# in again takes up to a third of a warp's time. This block is never touched, so it costs no memory.
+np.empty(30 * 2**20, np.uint8)
 
 _compile: Any = partial(numba.njit, error_model="numpy", no_cfunc_wrapper=True)
 

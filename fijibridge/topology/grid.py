@@ -55,12 +55,6 @@ class Grid:
     def crop(self, framed: np.ndarray) -> np.ndarray:
         return framed.reshape(self.framed)[self._inside]
 
-    def positions(self, words: np.ndarray) -> np.ndarray:
-        """The set bits, row by row."""
-        used = np.flatnonzero(words.view(np.uint8) != 0)
-        bits = np.flatnonzero(np.unpackbits(words.view(np.uint8)[used], bitorder="little").view(bool))
-        return (used[bits >> 3] << 3 | bits & 7).astype(np.uint32)
-
     def coordinates(self, positions: np.ndarray) -> tuple[np.ndarray, ...]:
         """Indices into the image without its frame."""
         indices = np.unravel_index(positions, self.framed)
@@ -68,10 +62,6 @@ class Grid:
 
 
 grid_of = lru_cache(maxsize=64)(Grid)
-
-
-def count_set(words: np.ndarray) -> int:
-    return int(np.bitwise_count(words.view(np.uint64)).sum())
 
 
 def values_at(words: np.ndarray, positions: np.ndarray) -> np.ndarray:

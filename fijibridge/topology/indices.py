@@ -5,29 +5,35 @@ import numpy as np
 from fijibridge.core.kernels import kernel
 from fijibridge.topology.bits import count_ones, lowest_one
 
+_AT_ONCE = 4  # bits are listed in fours, as a loop's end is hard to predict
+
 
 def true_indices(mask: np.ndarray) -> np.ndarray:
     """``np.flatnonzero`` of a bool array, several times as fast where a few pixels in a hundred are true."""
-    return _set_bits(np.packbits(mask, bitorder="little"))
+    words = np.zeros(mask.size // 64 + 1, np.int64)
+    words.view(np.uint8)[: (mask.size + 7) // 8] = np.packbits(mask, bitorder="little")
+    return set_bits(words)
+
+
+def count_set(words: np.ndarray) -> int:
+    return int(np.bitwise_count(words.view(np.uint64)).sum())
+
+
+def set_bits(words: np.ndarray) -> np.ndarray:
+    """The places of the set bits of int64 words, rising."""
+    indices = np.empty(count_set(words) + _AT_ONCE, np.int64)
+    _list_bits(words, indices)
+    return indices[:-_AT_ONCE]
 
 
 @kernel
-def _set_bits(packed: np.ndarray) -> np.ndarray:
-    words = np.zeros(len(packed) // 8 + 1, np.int64)
-    padded = words.view(np.uint8)
-    for i in range(len(packed)):
-        padded[i] = packed[i]
-    total = 0
-    for i in range(len(words)):
-        total += count_ones(words[i])
-    indices = np.empty(total + 4, np.int64)
+def _list_bits(words: np.ndarray, indices: np.ndarray) -> None:
     filled = 0
     for i in range(len(words)):
         word = words[i]
         count = count_ones(word)
-        for start in range(filled, filled + count, 4):  # four at a time, as a loop's end is hard to predict
-            for step in range(4):
+        for start in range(filled, filled + count, _AT_ONCE):
+            for step in range(_AT_ONCE):
                 indices[np.uint64(start + step)] = 64 * i + lowest_one(word)
                 word &= word - 1
         filled += count
-    return indices[:total]

@@ -7,7 +7,8 @@ import numpy as np
 from fijibridge.core.lazy import lazy
 from fijibridge.images.pair import Patch
 from fijibridge.images.segmentation import Segmentation
-from fijibridge.topology.grid import Grid, count_set, grid_of, values_at
+from fijibridge.topology.grid import Grid, grid_of, values_at
+from fijibridge.topology.indices import count_set, set_bits
 from fijibridge.topology.labelling import Pieces
 from fijibridge.warping.descent import Descent
 from fijibridge.warping.exact_types import exact_types
@@ -59,7 +60,7 @@ class PatchWarp:
     @lazy
     def positions(self) -> np.ndarray:
         """The pixels left, row by row."""
-        return self.grid.positions(self.left_words)
+        return set_bits(self.left_words).astype(np.uint32)
 
     @lazy
     def flags(self) -> np.ndarray:

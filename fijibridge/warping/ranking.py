@@ -4,7 +4,8 @@ import numpy as np
 
 from fijibridge.core.kernels import kernel
 from fijibridge.topology.bits import lowest_one
-from fijibridge.topology.grid import MARGIN, Grid, count_set
+from fijibridge.topology.grid import MARGIN, Grid
+from fijibridge.topology.indices import count_set
 
 # A candidate sorts as one integer: 31 bits of falling key, then 33 bits that hold x, y and z.
 _PLACE_BITS = 33
