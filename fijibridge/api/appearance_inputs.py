@@ -15,6 +15,7 @@ from fijibridge.api.options import check_number
 from fijibridge.appearance.model import AppearanceModel, Samples, whole_number
 from fijibridge.appearance.scores import require_finite
 from fijibridge.core.errors import InputError
+from fijibridge.core.paths import is_path, is_roi_file
 from fijibridge.core.threads import parallel_map
 from fijibridge.images.files import image_files
 from fijibridge.images.image import Calibration
@@ -28,10 +29,6 @@ Shape = tuple[int, ...]
 _MOST_COLOURS = 4
 _FILES_A_TASK = 4
 _PLAIN_TYPES = {np.dtype(name) for name in ("uint8", "uint16", "float32", "float64")}
-
-
-def is_path(source: Any) -> bool:
-    return isinstance(source, str | os.PathLike)
 
 
 def named(source: Any) -> str:
@@ -90,8 +87,7 @@ def load_mask(source: Any, shape: Shape) -> np.ndarray | None:
     """Where an image is not 0, or inside ROIs. One slice serves a whole volume."""
     if source is None:
         return None
-    is_rois = is_path(source) and Path(source).suffix.lower() in (".roi", ".zip")
-    planes = Planes(draw_rois(source, shape) if is_rois else to_image(source, "the mask"))
+    planes = Planes(draw_rois(source, shape) if is_roi_file(source) else to_image(source, "the mask"))
     if _shape(planes, planes.input_shape[:-2]) not in (shape, shape[-2:]):
         raise InputError(f"The mask is {_size(planes.input_shape)}, but the images are {_size(shape)}.")
     mask = interpret_mask(planes, math.prod(shape[:-2])).load(slice(None)).values.reshape(shape)

@@ -1,7 +1,6 @@
 """From whatever users pass to an interpreted pair."""
 
 import logging
-import os
 import sys
 from dataclasses import replace
 from typing import Any
@@ -10,6 +9,7 @@ import numpy as np
 
 from fijibridge.api.options import KINDS, Options, check_choice, check_number, check_threshold
 from fijibridge.core.errors import InputError
+from fijibridge.core.paths import is_path, is_roi_file
 from fijibridge.images.arrays import as_image
 from fijibridge.images.image import Calibration, Image
 from fijibridge.images.memory import check_volume_fits
@@ -62,22 +62,18 @@ def load_pair(reference: Any, proposal: Any, options: Options, threshold: float 
         _check_annotated(pair)
     if threshold is not None:
         check_threshold(pair, threshold)
-    if isinstance(proposal, str | os.PathLike) or planes[1].dtype.kind != "b":
+    if is_path(proposal) or planes[1].dtype.kind != "b":
         _check_polarity(pair, options, threshold)
     return pair
 
 
 def load_mask(source: Any, pair: Pair, name: str) -> Stack:
     """A mask or a region for `pair`: an image of its shape or of one slice's, or ROIs."""
-    planes = Planes(_drawn(source, pair.reference.input_shape) if _is_roi_file(source) else to_image(source, name))
+    planes = Planes(_drawn(source, pair.reference.input_shape) if is_roi_file(source) else to_image(source, name))
     _check_orientation(planes.image, pair.reference.planes.image)
     if planes.shape != (1, *pair.shape[1:]):
         _check_shape(planes, pair.shape, pair.reference.name)
     return interpret_mask(planes, pair.shape[0])
-
-
-def _is_roi_file(source: Any) -> bool:
-    return isinstance(source, str | os.PathLike) and os.fspath(source).lower().endswith((".zip", ".roi"))
 
 
 def _drawn(path: Any, shape: tuple[int, ...]) -> Image:
@@ -88,7 +84,7 @@ def _drawn(path: Any, shape: tuple[int, ...]) -> Image:
 
 def _planes(reference: Any, proposal: Any, options: Options) -> tuple[Planes, Planes]:
     channels = options.for_each_input("channel")
-    if _is_roi_file(reference):
+    if is_roi_file(reference):
         proposed = Planes(to_image(proposal, "the proposal"), channels[1])
         return Planes(_drawn(reference, proposed.input_shape)), proposed
     images = [to_image(reference, "the reference"), to_image(proposal, "the proposal")]

@@ -8,9 +8,10 @@ from typing import Any, Unpack
 import numpy as np
 
 from fijibridge.api.inputs import load_pair, to_image
-from fijibridge.api.measuring import Measurer, choose_measurer, measure_pair, paths_among
+from fijibridge.api.measuring import Measurer, choose_measurer, measure_pair
 from fijibridge.api.options import Options, SharedOptions
 from fijibridge.core.errors import InputError
+from fijibridge.core.paths import is_path
 from fijibridge.criteria.comparison import Request
 from fijibridge.criteria.measuring import summarise
 from fijibridge.criteria.registry import select
@@ -68,7 +69,7 @@ def isbi_scores(reference: Any, proposal: Any, **shared: Unpack[SharedOptions]) 
 
 def _frozen(source: Any, name: str) -> Any:
     """A copy of an image in memory, since the scores are worked out later."""
-    if source is None or paths_among(source):
+    if source is None or is_path(source):
         return source
     image = to_image(source, name)
     return replace(image, data=image.data.copy()) if isinstance(image.data, np.ndarray) else image

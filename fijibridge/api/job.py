@@ -12,8 +12,8 @@ from typing import Any
 import numpy as np
 
 import fijibridge as fb
-from fijibridge.core.atomic import PathLike
 from fijibridge.core.errors import FijiBridgeError, InputError
+from fijibridge.core.paths import PathLike
 from fijibridge.core.provenance import strict_json
 from fijibridge.criteria.registry import criterion
 from fijibridge.warping.patch import PatchWarp

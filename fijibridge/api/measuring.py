@@ -1,7 +1,6 @@
 """What `evaluate`, `isbi_scores` and `sweep` share: the choice of engine, and the walk over the slices."""
 
 import math
-import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
@@ -92,7 +91,3 @@ def measure_pair(
 def _with_mean_pri(own: Measurement, *others: Measurement) -> Measurement:
     indices = [one.values["pri"] for one in (own, *others) if "pri" in one.values]
     return replace(own, values={**own.values, "pri": math.fsum(indices) / len(indices)}) if indices else own
-
-
-def paths_among(*inputs: Any) -> tuple[Any, ...]:
-    return tuple(source for source in inputs if isinstance(source, str | os.PathLike))

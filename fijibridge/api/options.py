@@ -1,13 +1,13 @@
 """The options that every segmentation function and command shares."""
 
 import math
-import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from numbers import Real
 from typing import Any, Literal, Self, TypedDict
 
 from fijibridge.core.errors import InputError
+from fijibridge.core.paths import source_name
 from fijibridge.core.provenance import Provenance
 from fijibridge.core.spread import on_cluster
 
@@ -74,8 +74,8 @@ class Options:
     def provenance(self, pair: Any, **others: Any) -> Provenance:
         """The record of a result on `pair` that also took the options `others`."""
         stated = {name: getattr(self, name) for name in ("kind", "channel", "foreground", "invert", "ignore")}
-        images = {name: _named(value) for name, value in (("region", self.region), ("mask", others.get("mask")))}
-        options = others | stated | {name: text for name, text in images.items() if text}
+        images = {"region": self.region, "mask": others.get("mask")}
+        options = others | stated | {name: source_name(image) for name, image in images.items() if image is not None}
         options |= {"spacing": pair.calibration.spacing, "unit": pair.calibration.unit}
         if self.engine == "fiji":
             from fijibridge.fiji import start
@@ -113,7 +113,3 @@ def _spacing(stated: Any) -> tuple[float, ...]:
     if len(steps) not in (2, 3) or min(steps) <= 0:
         raise InputError(f"`spacing` takes positive steps for (y, x) or (z, y, x), not {stated!r}.")
     return steps
-
-
-def _named(image: Any) -> str | None:
-    return None if image is None else os.fspath(image) if isinstance(image, str | os.PathLike) else "an image in memory"

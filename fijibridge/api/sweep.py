@@ -11,10 +11,10 @@ from fijibridge.api.measuring import (
     choose_measurer,
     load_others,
     measure_pair,
-    paths_among,
 )
 from fijibridge.api.options import check_number, check_threshold
 from fijibridge.core.errors import InputError
+from fijibridge.core.paths import is_path
 from fijibridge.criteria.comparison import Request
 from fijibridge.criteria.measuring import summarise, summed_counts
 from fijibridge.criteria.registry import DEFAULT_SWEEP_METRICS, ranked_by, select
@@ -82,7 +82,7 @@ def sweep(
         tuple(summed_counts("pixels", slices) for slices in table),
         pair.calibration.unit,
         options.provenance(pair, volume=volume, references=1 + len(others), **vars(settings)),
-        paths_among(reference, proposal, options.region, *other_references),
+        tuple(filter(is_path, (reference, proposal, options.region, *other_references))),
     )
 
 

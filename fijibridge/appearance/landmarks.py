@@ -10,9 +10,9 @@ from roifile import ROI_TYPE
 
 from fijibridge.appearance.landmark_tables import ROI_NUMBERS, PointSet, read_text_points
 from fijibridge.core.errors import InputError
+from fijibridge.core.paths import is_roi_file
 from fijibridge.images.rois import read_rois
 
-_ROI_SUFFIXES = (".roi", ".zip")
 _FOLDER_SUFFIXES = (".pts", ".roi", ".csv", ".tsv", ".txt")  # a folder is read for the first of these that it holds
 
 
@@ -33,7 +33,7 @@ def read_landmarks(path: Path, count: int, names: Sequence[str], pixel_size: tup
 
 
 def _read_file(path: Path, pixel_size: tuple[float, float]) -> list[PointSet]:
-    return _read_rois(path) if path.suffix.lower() in _ROI_SUFFIXES else read_text_points(path, pixel_size)
+    return _read_rois(path) if is_roi_file(path) else read_text_points(path, pixel_size)
 
 
 def _read_folder(folder: Path, pixel_size: tuple[float, float]) -> list[PointSet]:

@@ -1,13 +1,12 @@
 """Writes that either finish or leave the old files as they were."""
 
-import os
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from fijibridge.core.errors import InputError
+from fijibridge.core.paths import PathLike, is_path
 
-PathLike = str | os.PathLike[str]
 Writer = Callable[[Path], object]
 
 
@@ -38,7 +37,7 @@ def write_file(path: PathLike, write: Writer, inputs: Iterable[object] = ()) -> 
 
 
 def _protect(inputs: Iterable[object], targets: list[Path]) -> None:
-    sources = [Path(source) for source in inputs if isinstance(source, str | os.PathLike)]
+    sources = [Path(source) for source in inputs if is_path(source)]
     for target in targets:
         if target.is_dir():
             raise InputError(f"Cannot write {target}: it is a folder.")

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from fijibridge.core.atomic import PathLike
 from fijibridge.core.errors import InputError
+from fijibridge.core.paths import PathLike
 
 _SEPARATORS = ",;\t| "
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")

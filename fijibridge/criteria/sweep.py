@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from types import MappingProxyType
 from typing import Any
 
-from fijibridge.core.atomic import PathLike, write_file
+from fijibridge.core.atomic import write_file
 from fijibridge.core.lazy import lazy
+from fijibridge.core.paths import PathLike
 from fijibridge.core.provenance import Provenance, plain
 from fijibridge.core.tables import write_csv
 from fijibridge.criteria.confusion import Confusion

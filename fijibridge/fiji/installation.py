@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from fijibridge.core.errors import EngineError
+from fijibridge.core.paths import PathLike
 
 # Fiji 2.17.0 depends on TWS 4.0.0; naming both keeps the numbers fixed.
 PINNED_ENDPOINT = "sc.fiji:fiji:2.17.0+sc.fiji:Trainable_Segmentation:4.0.0"
@@ -44,7 +45,7 @@ class Installation:
         return [jar for jar in self.jars if re.match(pattern, jar.name)]
 
 
-def find_fiji(fiji: str | os.PathLike[str] | None = None) -> Installation:
+def find_fiji(fiji: PathLike | None = None) -> Installation:
     """`fiji`, else ``FIJIBRIDGE_FIJI``, else a Fiji with TWS in a usual place, else the pinned endpoint."""
     stated = os.fspath(fiji or os.environ.get("FIJIBRIDGE_FIJI", ""))
     if not stated:

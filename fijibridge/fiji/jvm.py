@@ -12,6 +12,7 @@ from typing import Any
 from urllib.parse import unquote
 
 from fijibridge.core.errors import EngineError
+from fijibridge.core.paths import PathLike
 from fijibridge.fiji.installation import Installation, find_fiji
 from fijibridge.fiji.java import find_java
 
@@ -36,7 +37,7 @@ class Runtime:
     process: int = field(default_factory=os.getpid, repr=False)
 
 
-def start(fiji: str | os.PathLike[str] | None = None) -> Runtime:
+def start(fiji: PathLike | None = None) -> Runtime:
     """Make TWS available, once: later calls return the same `Runtime`, whatever `fiji` is.
 
     A JVM that runs already is used as it is; if it lacks TWS, the jars of a local Fiji are added to it.
@@ -163,7 +164,7 @@ def _exit_promptly() -> None:
         time.sleep(0.01)
 
 
-def _join(fiji: str | os.PathLike[str] | None) -> Runtime:
+def _join(fiji: PathLike | None) -> Runtime:
     import jpype
 
     if _loaded(f"{TWS_PACKAGE}.WarpingError") is None:

@@ -10,8 +10,9 @@ from functools import partial
 from itertools import count
 from pathlib import Path
 
-from fijibridge.core.atomic import PathLike, write_file, write_files
+from fijibridge.core.atomic import write_file, write_files
 from fijibridge.core.errors import InputError
+from fijibridge.core.paths import PathLike
 
 MENU = "scripts/Plugins/Fiji_Bridge"
 LIBRARY = "jars/Lib/fijibridge_menu"  # jars/Lib is on Jython's path, and makes no menu entries

@@ -1,11 +1,11 @@
 """Paths, arrays and xarrays as images. A large array that is not in memory stays where it is."""
 
-import os
 from typing import Any
 
 import numpy as np
 
 from fijibridge.core.errors import InputError
+from fijibridge.core.paths import is_path
 from fijibridge.images.attributes import calibration_along, named_axes
 from fijibridge.images.image import Image, guess_axes
 from fijibridge.images.paged import reading
@@ -16,7 +16,7 @@ def as_image(source: Any, name: str = "the array") -> Image:
     """`source` as an Image, with no copy where it is an array already."""
     if isinstance(source, Image):
         return source
-    if isinstance(source, str | os.PathLike):
+    if is_path(source):
         from fijibridge.images.files import read_image
 
         return read_image(source)

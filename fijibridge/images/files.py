@@ -8,8 +8,8 @@ from pathlib import Path
 
 import numpy as np
 
-from fijibridge.core.atomic import PathLike
 from fijibridge.core.errors import InputError
+from fijibridge.core.paths import PathLike, split_location
 from fijibridge.images import formats
 from fijibridge.images.image import Image, Sliceable, check_size, guess_axes
 from fijibridge.images.paged import PagedArray, Reopenable, reading, stays_on_disk
@@ -40,16 +40,6 @@ def read_image(path: PathLike) -> Image:
     if isinstance(image.data, np.ndarray):
         return image
     return replace(image, data=Reopenable(image.data, str(path), partial(_pixels, Path(path).absolute())))
-
-
-def split_location(location: PathLike) -> tuple[Path, str]:
-    """The file and the dataset of ``file.h5:/dataset``. A colon that is part of a file's name stays there."""
-    text = str(Path(location))
-    if ":" in text and not Path(text).exists():
-        for colon in re.finditer(r"(?<=..):", text):  # not a drive's
-            if Path(text[: colon.start()]).exists():
-                return Path(text[: colon.start()]), text[colon.end() :].replace("\\", "/")
-    return Path(text), ""
 
 
 def bare_name(path: Path) -> str:

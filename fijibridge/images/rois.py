@@ -8,8 +8,8 @@ from pathlib import Path, PurePosixPath
 import numpy as np
 from roifile import ROI_SUBTYPE, ROI_TYPE, ImagejRoi
 
-from fijibridge.core.atomic import PathLike
 from fijibridge.core.errors import InputError
+from fijibridge.core.paths import PathLike
 from fijibridge.images.image import Image
 from fijibridge.images.paged import reading
 from fijibridge.images.roi_masks import roi_mask

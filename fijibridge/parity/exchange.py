@@ -8,8 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from fijibridge.core.atomic import PathLike, Writer, write_files
+from fijibridge.core.atomic import Writer, write_files
 from fijibridge.core.errors import InputError
+from fijibridge.core.paths import PathLike
 from fijibridge.core.provenance import strict_json
 from fijibridge.core.tables import read_text
 from fijibridge.parity.case import ERROR, Case

@@ -8,8 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from fijibridge.core.atomic import PathLike, write_file
+from fijibridge.core.atomic import write_file
 from fijibridge.core.errors import InputError
+from fijibridge.core.paths import PathLike
 from fijibridge.parity.case import Answers, Case
 
 FORMAT_VERSION = 1

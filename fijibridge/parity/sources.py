@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import chain
 from typing import Any
 
-from fijibridge.core.atomic import PathLike
+from fijibridge.core.paths import PathLike
 from fijibridge.core.progress import progress
 from fijibridge.parity import cases
 from fijibridge.parity.case import Answers, Case

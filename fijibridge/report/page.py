@@ -6,11 +6,11 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
-from fijibridge.core.atomic import PathLike, write_file
+from fijibridge.core.atomic import write_file
 from fijibridge.core.errors import InputError
+from fijibridge.core.paths import PathLike, split_location
 from fijibridge.core.version import __version__
 from fijibridge.criteria.sweep import Sweep
-from fijibridge.images.files import split_location
 from fijibridge.report.batch import batch_parts
 from fijibridge.report.page_figures import batch_figure, counts_figure, method_labels
 from fijibridge.report.page_overlay import overlay_of

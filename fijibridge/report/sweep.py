@@ -2,7 +2,8 @@
 
 from pathlib import Path
 
-from fijibridge.core.atomic import PathLike, Writer, write_files
+from fijibridge.core.atomic import Writer, write_files
+from fijibridge.core.paths import PathLike
 from fijibridge.criteria.sweep import Sweep
 from fijibridge.report.scores import inputs_table, unit_of
 from fijibridge.report.text import Part, Table, format_parts

@@ -5,7 +5,8 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-from fijibridge.core.atomic import PathLike, Writer, write_files
+from fijibridge.core.atomic import Writer, write_files
+from fijibridge.core.paths import PathLike
 from fijibridge.core.provenance import Provenance, plain, strict_json
 from fijibridge.core.tables import write_csv
 from fijibridge.criteria.registry import Criterion, ranked_by

@@ -6,13 +6,12 @@ from numbers import Integral
 from pathlib import Path
 from typing import Any, Unpack
 
-from fijibridge.api.batch.pairing import is_path
 from fijibridge.api.batch.scoring import Scorer
 from fijibridge.api.inputs import to_image
 from fijibridge.api.measuring import ScoringOptions, checked, choose_criteria
 from fijibridge.api.options import check_choice, check_number
-from fijibridge.core.atomic import PathLike
 from fijibridge.core.errors import InputError
+from fijibridge.core.paths import PathLike, is_path, source_name
 from fijibridge.core.provenance import Provenance
 from fijibridge.criteria.registry import Criterion
 from fijibridge.study import STUDY_METRICS
@@ -94,7 +93,7 @@ def compare_criteria(
     else:
         _refuse({"design": design, "seed": seed}, "a table that gives the classes")
         if (region := choices.pop("region")) is not None:
-            inputs["region"] = os.fspath(region) if is_path(region) else "an image in memory"
+            inputs["region"] = source_name(region)
             region = region if is_path(region) else to_image(region, "the region")
         scored, built = score_jobs(read_jobs(path), Scorer(names, choices, region, Path.cwd()), options), {}
 

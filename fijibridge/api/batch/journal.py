@@ -14,7 +14,7 @@ from filelock import FileLock, Timeout
 
 from fijibridge.core.atomic import write_file
 from fijibridge.core.errors import InputError
-from fijibridge.images.files import split_location
+from fijibridge.core.paths import PathLike, split_location
 
 NAME = "journal.jsonl"
 HEADER = {"format": "fijibridge batch journal", "format_version": 1}
@@ -62,12 +62,12 @@ def open_journal(folder: Path) -> Iterator[Journal]:
         yield journal
 
 
-def row_key(options: str, *paths: str | None) -> str:
+def row_key(options: str, *paths: PathLike) -> str:
     """A digest that changes with the options, and whenever one of the files is written to or replaced."""
-    return hashlib.sha256(ascii((options, [(path, _stamps(path)) for path in paths if path])).encode()).hexdigest()
+    return hashlib.sha256(ascii((options, [(path, _stamps(path)) for path in paths])).encode()).hexdigest()
 
 
-def _stamps(location: str) -> list[tuple[Any, ...]]:
+def _stamps(location: PathLike) -> list[tuple[Any, ...]]:
     path, inside = split_location(location)
     files, stamps = [path], []
     if path.is_dir():

@@ -12,12 +12,12 @@ from natsort import natsorted, ns
 
 from fijibridge.api.batch.names import Entry, match
 from fijibridge.core.errors import InputError
+from fijibridge.core.paths import is_path, is_roi_file
 from fijibridge.core.tables import read_table
 from fijibridge.images.files import bare_name, is_image
 from fijibridge.images.paged import reading
 
 _ONE_METHOD = "proposal"  # the method of a table that names none
-_ROI_SUFFIXES = (".zip", ".roi")
 
 
 class Job(NamedTuple):
@@ -42,10 +42,6 @@ class Pairing(NamedTuple):
     methods: list[str]
     jobs: list[Job]
     unpaired: list[Unpaired]
-
-
-def is_path(source: Any) -> bool:
-    return isinstance(source, str | os.PathLike)
 
 
 def is_collection(source: Any) -> bool:
@@ -132,7 +128,7 @@ def _entries(source: str, rois: bool) -> tuple[list[Entry], list[str]]:
             for path in sorted(Path(source).iterdir()):
                 if path.name.startswith("."):
                     continue
-                if is_image(path) or (rois and path.suffix.lower() in _ROI_SUFFIXES):
+                if is_image(path) or (rois and is_roi_file(path)):
                     entries.append(Entry(bare_name(path), str(path)))
                 else:
                     others.append(str(path))

@@ -8,7 +8,8 @@ from typing import Any
 
 from fijibridge.api.batch.pairing import Unpaired
 from fijibridge.api.batch.summary import CONFIDENCE, Difference, Summary
-from fijibridge.core.atomic import PathLike, Writer, write_files
+from fijibridge.core.atomic import Writer, write_files
+from fijibridge.core.paths import PathLike
 from fijibridge.core.provenance import Provenance, plain, strict_json
 from fijibridge.core.tables import write_csv
 

@@ -7,18 +7,17 @@ from pathlib import Path
 from typing import Any, Unpack
 
 from fijibridge.api.batch.journal import Journal, open_journal
-from fijibridge.api.batch.pairing import Job, find_pairs, is_collection, is_path
+from fijibridge.api.batch.pairing import Job, find_pairs, is_collection
 from fijibridge.api.batch.result import PAIR_COLUMNS, READING_COLUMNS, BatchResult
 from fijibridge.api.batch.scoring import Outcome, Scorer
 from fijibridge.api.batch.summary import compare, summarise
 from fijibridge.api.inputs import to_image
 from fijibridge.api.measuring import ScoringOptions, checked, choose_criteria
 from fijibridge.api.options import KINDS, Options, check_choice, check_number
-from fijibridge.core.atomic import PathLike
 from fijibridge.core.errors import InputError
+from fijibridge.core.paths import PathLike, is_path, source_name, split_location
 from fijibridge.core.provenance import Provenance
 from fijibridge.criteria.registry import DEFAULT_METRICS, ranked_by, select
-from fijibridge.images.files import split_location
 
 
 def batch(
@@ -141,6 +140,6 @@ def _provenance(
         )
         inputs |= {f"method {method}": os.fspath(source) for method, source in zip(methods, listed, strict=True)}
     if region is not None:
-        inputs["region"] = os.fspath(region) if is_path(region) else "an image in memory"
+        inputs["region"] = source_name(region)
     options = dict(choices)
     return Provenance(options.pop("engine"), options.pop("convention"), options, inputs)

@@ -13,9 +13,10 @@ import numpy as np
 
 from fijibridge.api.batch.forking import quick_map
 from fijibridge.api.batch.journal import row_key
-from fijibridge.api.batch.pairing import Job, is_path
+from fijibridge.api.batch.pairing import Job
 from fijibridge.api.evaluate import evaluate
 from fijibridge.core.errors import EngineError, FijiBridgeError
+from fijibridge.core.paths import is_path
 from fijibridge.core.progress import progress
 from fijibridge.core.spread import on_cluster, spread
 from fijibridge.core.threads import thread_count
