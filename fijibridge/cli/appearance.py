@@ -78,16 +78,16 @@ def _scoring(no_mask: bool, **options: Any) -> dict[str, Any]:
 
 def _report(result: Any, as_json: bool, text: Callable[[Any], str], *figures: tuple[Path | None, str, Any]) -> None:
     """Print the result first, so that a long run is not lost if a figure cannot be written."""
-    from fijibridge.core.atomic import write_file
+    from fijibridge.core.atomic import write_together
 
     emit(as_json, result.to_dict, lambda: text(result))
     given = click.get_current_context().params
     inputs = [given["training"], given["landmarks"], given["mask"], *given.get("synthetic", ())]
-    for path, name, subject in figures:
-        if path is not None:
-            from fijibridge.report import appearance_figures
+    if wanted := [(path, name, subject) for path, name, subject in figures if path is not None]:
+        from fijibridge.report import appearance_figures
 
-            write_file(path, getattr(appearance_figures, name)(subject).savefig, inputs)
+        outputs = [(path, getattr(appearance_figures, name)(subject).savefig) for path, name, subject in wanted]
+        write_together(outputs, inputs)
 
 
 @click.group("appearance")

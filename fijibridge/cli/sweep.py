@@ -1,6 +1,7 @@
 """``fijibridge sweep``: criteria over thresholds, and the best threshold of each."""
 
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import click
@@ -8,6 +9,7 @@ import click
 from fijibridge.cli.criteria_options import criteria_options, metrics_option, other_references_option
 from fijibridge.cli.options import report_option, scheduler_option, shared_options, volume_option
 from fijibridge.cli.output import emit, json_option
+from fijibridge.core.atomic import Output, in_folder, text_writer, write_together
 from fijibridge.criteria.registry import DEFAULT_SWEEP_METRICS
 from fijibridge.criteria.thresholds import DEFAULT_THRESHOLDS
 
@@ -41,23 +43,20 @@ def command(
 ) -> None:
     """Score PROPOSAL against REFERENCE over thresholds, and pick each metric's best."""
     from fijibridge.api.sweep import sweep
-    from fijibridge.report.sweep import sweep_text, write_sweep
+    from fijibridge.report.sweep import sweep_text, sweep_writers
 
     result = sweep(reference, proposal, **choices, **settings, **shared)
-
-    def write_out() -> None:
-        if csv:
-            result.to_csv(csv)
-        if out:
-            for path in write_sweep(result, out):
-                click.echo(f"Wrote {path}", err=True)
-
+    outputs: list[Output] = []
     if report:
         from fijibridge.api.warp import warping_error
-        from fijibridge.report.page import sweep_page, write_page
+        from fijibridge.report.page import sweep_page
 
         warp = partial(warping_error, reference, proposal, volume=choices["volume"], **shared)
-        write_page(report, sweep_page(result, warp), result.input_paths, [csv, out], write_out)
-    else:
-        write_out()
+        outputs.append((report, text_writer(sweep_page(result, warp))))
+    if csv and not (out and Path(csv).resolve() == Path(out, "sweep.csv").resolve()):
+        outputs.append((csv, result.to_csv))
+    if out:
+        outputs += in_folder(out, sweep_writers(result))
+    for path in write_together(outputs, result.input_paths):
+        click.echo(f"Wrote {path}", err=True)
     emit(as_json, result.to_dict, lambda: sweep_text(result))

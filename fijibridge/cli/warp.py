@@ -15,6 +15,7 @@ from fijibridge.cli.options import (
     volume_option,
 )
 from fijibridge.cli.output import emit, json_option
+from fijibridge.core.atomic import Output, in_folder, text_writer, write_together
 from fijibridge.warping.options import ORDERS, PAPER_SHRINK, WarpOptions
 
 
@@ -58,19 +59,14 @@ def command(
     pair = load_pair(reference, proposal, options, threshold, whole=warp_options.volume)
     result = warp_pair(pair, options, warp_options, threshold, mask)
     beside = pixel_scores(pair, threshold, warp_options.volume)
-    inputs = [reference, proposal, mask, options.region]
-
-    def write_out() -> None:
-        if out is not None:
-            from fijibridge.core.atomic import write_files
-            from fijibridge.report.warp_files import warp_writers
-
-            write_files(out, warp_writers(result), inputs)
-
+    outputs: list[Output] = []
     if report:
-        from fijibridge.report.page import warp_page, write_page
+        from fijibridge.report.page import warp_page
 
-        write_page(report, warp_page(result, beside), inputs, [out], write_out)
-    else:
-        write_out()
+        outputs.append((report, text_writer(warp_page(result, beside))))
+    if out is not None:
+        from fijibridge.report.warp_files import warp_writers
+
+        outputs += in_folder(out, warp_writers(result))
+    write_together(outputs, [reference, proposal, mask, options.region])
     emit(as_json, lambda: result.to_dict() | beside, lambda: format_warp(result, beside, per_slice))

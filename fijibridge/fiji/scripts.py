@@ -10,7 +10,7 @@ from functools import partial
 from itertools import count
 from pathlib import Path
 
-from fijibridge.core.atomic import write_file, write_files
+from fijibridge.core.atomic import text_writer, write_file, write_files
 from fijibridge.core.errors import InputError
 from fijibridge.core.paths import PathLike
 
@@ -59,7 +59,7 @@ def install(fiji: PathLike | None = None) -> Changes:
             write_files(root / folder, {name: partial(Path.write_bytes, data=data) for name, data in here.items()})
         stale = [root / name for name in present if name not in files]
         _remove([*stale, *((root / LIBRARY).glob("*$py.class") if changed else [])])
-        write_file(root / _RECORD, lambda path: path.write_text(json.dumps(record, indent=1), encoding="utf-8"))
+        write_file(root / _RECORD, text_writer(json.dumps(record, indent=1)))
     return Changes(root, tuple(root / name for name in changed), tuple(stale), copies)
 
 

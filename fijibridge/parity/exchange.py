@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from fijibridge.core.atomic import Writer, write_files
+from fijibridge.core.atomic import Writer, text_writer, write_files
 from fijibridge.core.errors import InputError
 from fijibridge.core.paths import PathLike
 from fijibridge.core.provenance import strict_json
@@ -80,7 +80,7 @@ def write_cases(
         for index, case in enumerate(cases)
     ]
     manifest = strict_json({"format": FORMAT, "format_version": FORMAT_VERSION, "cases": entries})
-    writers |= {**(further_files or {}), MANIFEST: lambda path: path.write_text(manifest, encoding="utf-8")}
+    writers |= {**(further_files or {}), MANIFEST: text_writer(manifest)}
     _spare_other_files(Path(folder), writers)
     write_files(folder, writers, inputs)
 

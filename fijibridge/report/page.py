@@ -1,14 +1,13 @@
 """The self-contained page of ``--report``."""
 
 from base64 import b64encode
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
-from fijibridge.core.atomic import write_file
-from fijibridge.core.errors import InputError
-from fijibridge.core.paths import PathLike, split_location
+from fijibridge.core.atomic import text_writer, write_file
+from fijibridge.core.paths import PathLike
 from fijibridge.core.version import __version__
 from fijibridge.criteria.sweep import Sweep
 from fijibridge.report.batch import batch_parts
@@ -26,27 +25,9 @@ _SCRIPTS = ("grid.js", "view.js", "overlay.js", "page.js")
 _MASKED = "masked_warping_error"
 
 
-def write_page(
-    path: PathLike,
-    page: str,
-    inputs: Iterable[Any],
-    outputs: Iterable[PathLike | None] = (),
-    write_outputs: Callable[[], object] = lambda: None,
-) -> None:
-    """Write `page` together with the command's other `outputs`: if either fails, neither is written."""
-    if any(Path(output).resolve().is_relative_to(Path(path).resolve()) for output in outputs if output):
-        raise InputError(f"Another output is named {path} too; give the page a name of its own.")
-
-    def stage(staged: Path) -> None:
-        staged.write_text(page, encoding="utf-8")
-        write_outputs()
-
-    write_file(path, stage, [split_location(source)[0] for source in inputs if source])
-
-
 def write_batch_page(path: PathLike, batch: Mapping[str, Any]) -> None:
     pairs = [row[role] for row in (*batch["rows"], *batch["failed"]) for role in ("reference", "proposal")]
-    write_page(path, batch_page(batch), [*batch["provenance"]["inputs"].values(), *pairs])
+    write_file(path, text_writer(batch_page(batch)), [*batch["provenance"]["inputs"].values(), *pairs])
 
 
 def warp_page(result: WarpingResult, beside: Mapping[str, float]) -> str:

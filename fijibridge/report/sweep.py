@@ -1,9 +1,6 @@
 """A sweep as text, and as files."""
 
-from pathlib import Path
-
-from fijibridge.core.atomic import Writer, write_files
-from fijibridge.core.paths import PathLike
+from fijibridge.core.atomic import Writer
 from fijibridge.criteria.sweep import Sweep
 from fijibridge.report.scores import inputs_table, unit_of
 from fijibridge.report.text import Part, Table, format_parts
@@ -26,9 +23,9 @@ def sweep_parts(sweep: Sweep) -> list[Part]:
     return [inputs_table(sweep.provenance), table, picks, "\n".join(notes)]
 
 
-def write_sweep(sweep: Sweep, folder: PathLike) -> list[Path]:
-    """Write sweep.csv, and each of `sweep_figures` as a PNG."""
+def sweep_writers(sweep: Sweep) -> dict[str, Writer]:
+    """The files of ``fijibridge sweep --out``: sweep.csv, and each of `sweep_figures` as a PNG."""
     from fijibridge.report.sweep_figures import sweep_figures
 
     writers: dict[str, Writer] = {f"{name}.png": figure.savefig for name, figure in sweep_figures(sweep).items()}
-    return write_files(folder, {"sweep.csv": sweep.to_csv, **writers}, sweep.input_paths)
+    return {"sweep.csv": sweep.to_csv, **writers}

@@ -13,7 +13,7 @@ from fijibridge.warping.result import SliceImages, WarpingResult
 
 
 def warp_writers(result: WarpingResult) -> dict[str, Writer]:
-    """The files of ``fijibridge warp --out``, for `core.atomic.write_files`."""
+    """The files of ``fijibridge warp --out``."""
     return {
         "warped.tif": partial(_write_slices, result, lambda images: images.warped * np.uint8(255), None),
         "types.tif": partial(_write_slices, result, lambda images: eight_bit_types(images.types), type_lut()),

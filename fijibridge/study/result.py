@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-from fijibridge.core.atomic import Writer, write_files
+from fijibridge.core.atomic import Writer, text_writer, write_files
 from fijibridge.core.paths import PathLike
 from fijibridge.core.provenance import Provenance, plain, strict_json
 from fijibridge.core.tables import write_csv
@@ -106,7 +106,7 @@ class Study:
             writers[f"{name}.csv"] = partial(write_csv, rows=rows, columns=list(rows[0] if rows else ["error"]))
         writers["verdict.txt"] = lambda path: path.write_text(self.text() + "\n", "utf-8", "backslashreplace")
         writers["study.png"] = lambda path: self.figure().savefig(path)
-        writers["study.json"] = lambda path: path.write_text(strict_json(self.to_dict()), encoding="utf-8")
+        writers["study.json"] = text_writer(strict_json(self.to_dict()))
         return write_files(folder, writers, self._inputs)
 
     def __repr__(self) -> str:

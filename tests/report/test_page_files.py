@@ -72,3 +72,24 @@ def test_a_batchs_page_spares_its_table_and_its_images(cli, inputs, tmp_path, re
     before = files(tmp_path)
     done = cli("batch", "pairs.html", "-m", "dice", "--report", report)
     assert done.exit_code == 2 and "overwrite an input" in done.output and files(tmp_path) == before
+
+
+def test_a_table_spares_the_file_of_a_named_dataset(cli, inputs, tmp_path):
+    with pytest.importorskip("h5py").File("data.h5", "w") as file:
+        file["truth"], file["guess"] = (image.astype(np.uint8) for image in drawn())
+    before = files(tmp_path)
+    done = cli("sweep", "data.h5:/truth", "data.h5:/guess", "-m", "dice", "--thresholds", "0.5", "--csv", "data.h5")
+    assert done.exit_code == 2 and "overwrite an input" in done.output and files(tmp_path) == before
+
+
+@pytest.mark.parametrize(("table", "out"), [("old.csv", "a.tif/out"), ("out/metrics.png", "out")])
+def test_a_sweep_writes_its_table_and_its_folder_or_neither(cli, inputs, tmp_path, table, out):
+    (tmp_path / "old.csv").write_text("an earlier table")
+    before = files(tmp_path)
+    done = cli("sweep", *inputs, "-m", "dice", "--thresholds", "0.5", "--csv", table, "--out", out)
+    assert done.exit_code == 2 and files(tmp_path) == before
+
+
+def test_a_sweeps_table_may_be_the_one_in_its_folder(cli_json, inputs, tmp_path):
+    cli_json("sweep", *inputs, "-m", "dice", "--thresholds", "0.5", "--csv", "out/sweep.csv", "--out", "out")
+    assert (tmp_path / "out/sweep.csv").read_text().startswith("threshold,dice")

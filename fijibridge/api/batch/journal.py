@@ -12,7 +12,7 @@ from typing import IO, Any
 
 from filelock import FileLock, Timeout
 
-from fijibridge.core.atomic import write_file
+from fijibridge.core.atomic import text_writer, write_file
 from fijibridge.core.errors import InputError
 from fijibridge.core.paths import PathLike, split_location
 
@@ -55,7 +55,7 @@ def open_journal(folder: Path) -> Iterator[Journal]:
             except Timeout as error:
                 raise InputError(f"Another batch is writing to {folder}; wait for it, or write elsewhere.") from error
             if not path.exists() or not path.stat().st_size:
-                write_file(path, lambda staged: staged.write_text(json.dumps(HEADER) + "\n"))
+                write_file(path, text_writer(json.dumps(HEADER) + "\n"))
             file = path.open("a+b")
             held.callback(_close, file)
             journal = Journal(path, file)

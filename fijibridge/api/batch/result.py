@@ -8,7 +8,7 @@ from typing import Any
 
 from fijibridge.api.batch.pairing import Unpaired
 from fijibridge.api.batch.summary import CONFIDENCE, Difference, Summary
-from fijibridge.core.atomic import Writer, write_files
+from fijibridge.core.atomic import Writer, text_writer, write_files
 from fijibridge.core.paths import PathLike
 from fijibridge.core.provenance import Provenance, plain, strict_json
 from fijibridge.core.tables import write_csv
@@ -105,7 +105,7 @@ class BatchResult:
             f"{name}.csv": partial(write_csv, rows=getattr(self, name), columns=columns)
             for name, columns in self.columns.items()
         }
-        writers["batch.json"] = lambda path: path.write_text(strict_json(self.to_dict()), encoding="utf-8")
+        writers["batch.json"] = text_writer(strict_json(self.to_dict()))
         return write_files(folder, writers, self.provenance.inputs.values())
 
     def _repr_html_(self) -> str:
