@@ -8,11 +8,10 @@ from typing import Any
 import numpy as np
 
 from fijibridge.api.appearance_inputs import Channel, ImageStream, Training, load_image, load_mask, load_training, named
-from fijibridge.api.options import check_number
 from fijibridge.appearance.comparison import ModelComparison, compare
-from fijibridge.appearance.model import whole_number
 from fijibridge.appearance.scores import ModelScores, score
 from fijibridge.appearance.shuffle import Neighbourhood
+from fijibridge.core.checks import check_number, check_whole
 from fijibridge.core.errors import InputError
 from fijibridge.core.progress import progress
 from fijibridge.core.provenance import Provenance
@@ -127,7 +126,7 @@ def score_against(
     shape = training.images.shape[1:]
     neighbourhood = Neighbourhood(shape, radius, load_mask(mask, shape))
     stream = ImageStream(synthetic, "the synthetic images", channel, shape)
-    limit = None if count is None else whole_number("count", count, 1)
+    limit = None if count is None else check_whole("count", count, 1)
     options = {
         "radius": radius,
         "mask": None if mask is None else named(mask),

@@ -11,12 +11,12 @@ from fijibridge.api.appearance_inputs import (
     load_training,
 )
 from fijibridge.api.appearance_models import aligned, checked_reference, chosen_mask, provenance_of, shapes_of
-from fijibridge.api.options import check_number
 from fijibridge.appearance import registration
 from fijibridge.appearance.comparison import ModelComparison, compare
-from fijibridge.appearance.model import build, dense_shapes, whole_number
+from fijibridge.appearance.model import build, dense_shapes
 from fijibridge.appearance.shuffle import offsets
 from fijibridge.appearance.validation import Validation, validate
+from fijibridge.core.checks import check_number, check_whole
 from fijibridge.core.errors import InputError
 
 
@@ -66,11 +66,11 @@ def validate_measures(
     options: dict[str, Any] = {
         "levels": steps,
         "radii": tuple(check_number("radii", radius) for radius in np.ravel(radii).tolist()),
-        "repeats": whole_number("repeats", repeats, 1),
-        "modes": whole_number("modes", modes, 0),
-        "count": whole_number("count", count, 1),
+        "repeats": check_whole("repeats", repeats, 1),
+        "modes": check_whole("modes", modes, 0),
+        "count": check_whole("count", count, 1),
         "symmetric": symmetric,
-        "seed": whole_number("seed", seed, 0),
+        "seed": check_whole("seed", seed, 0),
     }
     training = aligned(load_training(images, channel, landmarks, origin, first))
     provenance = provenance_of(training, mask, **options)
@@ -115,7 +115,7 @@ def compare_registrations(
     """
     check_alpha(alpha)
     for name, value, lowest in (("modes", modes, 0), ("count", count, 1), ("seed", seed, 0)):
-        whole_number(name, value, lowest)
+        check_whole(name, value, lowest)
     training = aligned(load_training(images, channel, landmarks, origin, first))
     images, landmarks, shape = training.images, training.landmarks, training.images.shape[1:]
     offsets(radius, shape)  # refuses a bad radius before the slow part

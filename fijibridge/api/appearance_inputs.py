@@ -11,9 +11,9 @@ from typing import Any
 import numpy as np
 
 from fijibridge.api.inputs import to_image
-from fijibridge.api.options import check_number
-from fijibridge.appearance.model import AppearanceModel, Samples, whole_number
+from fijibridge.appearance.model import AppearanceModel, Samples
 from fijibridge.appearance.scores import require_finite
+from fijibridge.core.checks import check_number, check_whole
 from fijibridge.core.errors import InputError
 from fijibridge.core.paths import is_path, is_roi_file
 from fijibridge.core.threads import parallel_map
@@ -186,7 +186,7 @@ def load_training(
     stream = ImageStream(source, "the training images", channel)
     if not (listed := list(stream)):
         raise InputError("There are no training images; an iterator can be read only once.")
-    chosen = slice(None if first is None else whole_number("first", first, 1))
+    chosen = slice(None if first is None else check_whole("first", first, 1))
     images = np.stack(listed[chosen])
     require_finite(images, "the training images")
     inputs = {"training": f"{named(source)}: {len(images)} images of {_size(images.shape[1:])} {images.dtype}"}

@@ -15,10 +15,10 @@ from fijibridge.api.appearance_inputs import (
     named,
     require_flat,
 )
-from fijibridge.api.options import check_choice
 from fijibridge.appearance import drawn, mesh, registration
-from fijibridge.appearance.model import AppearanceModel, build, dense_shapes, landmark_shapes, whole_number
+from fijibridge.appearance.model import AppearanceModel, build, dense_shapes, landmark_shapes
 from fijibridge.appearance.scores import ModelScores
+from fijibridge.core.checks import check_choice, check_whole
 from fijibridge.core.errors import InputError
 from fijibridge.core.provenance import Provenance
 
@@ -32,7 +32,7 @@ def draw_phantoms(count: int = 36, size: int = 96, seed: int = 0) -> tuple[np.nd
     >>> images.shape, landmarks.shape
     ((5, 64, 64), (5, 48, 2))
     """
-    return drawn.draw(whole_number("count", count, 1), whole_number("size", size, 16), whole_number("seed", seed, 0))
+    return drawn.draw(check_whole("count", count, 1), check_whole("size", size, 16), check_whole("seed", seed, 0))
 
 
 def aligned(training: Training) -> Training:
@@ -106,7 +106,7 @@ def build_model(
     """
     if (landmarks is None) == (fields is None):
         raise InputError("A model needs either landmarks or, from a registration, fields; give one of the two.")
-    whole_number("modes", modes, 0)
+    check_whole("modes", modes, 0)
     training = aligned(load_training(images, channel, landmarks, origin, first))
     count, *shape = training.images.shape
     if fields is None:
@@ -149,13 +149,13 @@ def evaluate_landmarks(
     training = aligned(load_training(images, channel, landmarks, origin, first))
     provenance = provenance_of(training, mask, radius=radius, symmetric=symmetric, modes=modes, seed=seed)
     region = chosen_mask(mask, training)
-    model = build(training.images, shapes_of(training), whole_number("modes", modes, 0), region, provenance)
+    model = build(training.images, shapes_of(training), check_whole("modes", modes, 0), region, provenance)
     scores = score_against(training, model.sample(count, seed), radius, region, symmetric, None, None)
     return replace(scores, provenance=provenance)
 
 
 def checked_reference(index: Any, training: Training) -> int:
-    if whole_number("reference", index, 0) >= len(training.images):
+    if check_whole("reference", index, 0) >= len(training.images):
         raise InputError(f"The reference must be an image's number from 0 to {len(training.images) - 1}, not {index}.")
     return int(index)
 

@@ -1,7 +1,6 @@
 """Any or all criteria of one segmentation, in one call."""
 
 from collections.abc import Iterable, Sequence
-from numbers import Integral
 from typing import Any, Unpack
 
 from fijibridge.api.inputs import load_pair
@@ -13,7 +12,7 @@ from fijibridge.api.measuring import (
     load_others,
     measure_pair,
 )
-from fijibridge.core.errors import InputError
+from fijibridge.core.checks import check_whole
 from fijibridge.criteria.comparison import Request
 from fijibridge.criteria.registry import DEFAULT_METRICS
 from fijibridge.criteria.scores import Scores
@@ -73,11 +72,10 @@ def evaluate(
     options, settings = checked(stated, volume)
     default = (*DEFAULT_METRICS, "pri") if len(other_references) else DEFAULT_METRICS
     criteria = choose_criteria(options, metrics, volume, default)
-    if not isinstance(worst_objects, Integral) or worst_objects < 0:
-        raise InputError(f"`worst_objects` must be a whole number from 0 up, not {worst_objects!r}.")
+    worst_objects = check_whole("worst_objects", worst_objects, 0)
     pair = load_pair(reference, proposal, options, threshold, whole=volume and not adds_up(criteria, worst_objects))
     others = load_others(other_references, proposal, criteria, options, threshold)
-    request = Request(criteria, [float(threshold)], settings, options.convention, int(worst_objects))
+    request = Request(criteria, [float(threshold)], settings, options.convention, worst_objects)
     (slices,) = measure_pair(pair, request, choose_measurer(options), volume, others)
     provenance = options.provenance(
         pair, threshold=float(threshold), volume=volume, references=1 + len(others), **vars(settings)

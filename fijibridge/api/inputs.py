@@ -7,7 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from fijibridge.api.options import KINDS, Options, check_choice, check_number, check_threshold
+from fijibridge.api.options import KINDS, Options, check_threshold
+from fijibridge.core.checks import check_choice, check_number
 from fijibridge.core.errors import InputError
 from fijibridge.core.paths import is_path, is_roi_file
 from fijibridge.images.arrays import as_image

@@ -1,11 +1,11 @@
 """The options that every segmentation function and command shares."""
 
-import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from numbers import Real
 from typing import Any, Literal, Self, TypedDict
 
+from fijibridge.core.checks import check_choice, check_number
 from fijibridge.core.errors import InputError
 from fijibridge.core.paths import source_name
 from fijibridge.core.provenance import Provenance
@@ -82,18 +82,6 @@ class Options:
 
             options |= {f"{name}_version": version for name, version in start().versions.items()}
         return Provenance(self.engine, self.convention, options, pair.readings)
-
-
-def check_choice(name: str, value: Any, choices: Sequence[str]) -> Any:
-    if not isinstance(value, str) or value not in choices:
-        raise InputError(f"`{name}` must be one of {', '.join(choices)}, not {value!r}.")
-    return value
-
-
-def check_number(name: str, value: Any) -> float:
-    if not isinstance(value, Real) or not math.isfinite(value):
-        raise InputError(f"`{name}` must be a finite number, not {value!r}.")
-    return float(value)
 
 
 def check_threshold(pair: Any, threshold: float) -> float:

@@ -12,7 +12,8 @@ from fijibridge.api.measuring import (
     load_others,
     measure_pair,
 )
-from fijibridge.api.options import check_number, check_threshold
+from fijibridge.api.options import check_threshold
+from fijibridge.core.checks import check_number
 from fijibridge.core.errors import InputError
 from fijibridge.core.paths import is_path
 from fijibridge.criteria.comparison import Request

@@ -5,8 +5,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from fijibridge.api.inputs import load_pair
-from fijibridge.api.options import Options, check_number
+from fijibridge.api.options import Options
 from fijibridge.api.warp import warp_pair
+from fijibridge.core.checks import check_number
 from fijibridge.core.errors import InputError
 from fijibridge.images.image import Image, check_size
 from fijibridge.warping.options import PAPER_SHRINK, WarpOptions

@@ -9,6 +9,7 @@ from threadpoolctl import threadpool_limits
 
 from fijibridge.appearance.mesh import as_stored, grid, triangulate, warp
 from fijibridge.appearance.registration import shifts_at
+from fijibridge.core.checks import check_whole
 from fijibridge.core.errors import InputError
 from fijibridge.core.kernels import kernel
 from fijibridge.core.provenance import Provenance, plain
@@ -74,7 +75,7 @@ class AppearanceModel:
 
     def sample(self, count: int = 1000, seed: int = 0) -> "Samples":
         """`count` random images, made as they are read. With one seed, a shorter run is the start of a longer one."""
-        return Samples(self, whole_number("count", count, 1), whole_number("seed", seed, 0))
+        return Samples(self, check_whole("count", count, 1), check_whole("seed", seed, 0))
 
     def to_dict(self) -> dict[str, Any]:
         summary = {"images": len(self.training), "points": len(self.mean_shape), "modes": self.modes}
@@ -105,13 +106,6 @@ class Samples:
         draws = ([random.standard_normal(len(loadings)) @ loadings for _ in range(size)] for size in sizes)
         for images in parallel_map(lambda rows: [self.model.image(row) for row in rows], draws):
             yield from images
-
-
-def whole_number(name: str, value: Any, lowest: int) -> int:
-    """`value`, if it is a whole number from `lowest` up."""
-    if not isinstance(value, int | np.integer) or value < lowest:
-        raise InputError(f"`{name}` must be a whole number from {lowest} up, not {value!r}.")
-    return int(value)
 
 
 @kernel

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from numbers import Real
 from typing import TypedDict
 
+from fijibridge.core.checks import check_choice
 from fijibridge.core.errors import InputError
 
 POINTS = ("contour", "outline", "filled")
@@ -33,8 +34,7 @@ class Settings:
     dku_base: float = 10.0
 
     def __post_init__(self) -> None:
-        if not isinstance(self.points, str) or self.points not in POINTS:
-            raise InputError(f"`points` must be one of {', '.join(POINTS)}, not {self.points!r}.")
+        check_choice("points", self.points, POINTS)
         if not (isinstance(self.iou, Real) and 0 <= self.iou < 1):
             raise InputError(f"`iou` must be from 0 to below 1, not {self.iou!r}.")
         for name, floor in (("fom_alpha", 0), ("baddeley_cutoff", 0), ("dku_offset", 0), ("dku_base", 1)):

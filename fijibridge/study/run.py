@@ -2,14 +2,13 @@
 
 import os
 from collections.abc import Iterable, Mapping
-from numbers import Integral
 from pathlib import Path
 from typing import Any, Unpack
 
 from fijibridge.api.batch.scoring import Scorer
 from fijibridge.api.inputs import to_image
 from fijibridge.api.measuring import ScoringOptions, checked, choose_criteria
-from fijibridge.api.options import check_choice, check_number
+from fijibridge.core.checks import check_choice, check_number, check_whole
 from fijibridge.core.errors import InputError
 from fijibridge.core.paths import PathLike, is_path, source_name
 from fijibridge.core.provenance import Provenance
@@ -107,8 +106,7 @@ def _from_hierarchies(
 ) -> tuple[Scored, dict[str, Any]]:
     """The scores, and the options that built the classes."""
     design = check_choice("design", "A" if design is None else str(design).upper(), list(DESIGNS))
-    if seed is not None and not (isinstance(seed, Integral) and seed >= 0):
-        raise InputError(f"`seed` must be a whole number from 0 up, not {seed!r}.")
+    seed = None if seed is None else check_whole("seed", seed, 0)
     scenes, used, unused = find_scenes(path, split) if path.is_dir() else (read_scenes(path), [], [])
     scored = score_scenes(scenes, design, seed, choices)
     if unused and split is None:

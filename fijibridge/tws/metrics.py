@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, TypeVar
 
-from fijibridge.api.options import check_number
+from fijibridge.core.checks import check_number
 from fijibridge.core.threads import parallel_map
 from fijibridge.criteria.comparison import Comparison, PreparedPatch, Request
 from fijibridge.criteria.thresholds import threshold_range

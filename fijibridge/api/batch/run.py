@@ -13,7 +13,8 @@ from fijibridge.api.batch.scoring import Outcome, Scorer
 from fijibridge.api.batch.summary import compare, summarise
 from fijibridge.api.inputs import to_image
 from fijibridge.api.measuring import ScoringOptions, checked, choose_criteria
-from fijibridge.api.options import KINDS, Options, check_choice, check_number
+from fijibridge.api.options import KINDS, Options
+from fijibridge.core.checks import check_choice, check_number
 from fijibridge.core.errors import InputError
 from fijibridge.core.paths import PathLike, is_path, source_name, split_location
 from fijibridge.core.provenance import Provenance
