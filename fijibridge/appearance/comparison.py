@@ -11,6 +11,7 @@ import numpy as np
 from fijibridge.appearance.scores import MEASURES, ModelScores, standard_error
 from fijibridge.core.errors import InputError
 from fijibridge.core.provenance import Provenance, plain
+from fijibridge.core.statistics import holm
 
 
 @dataclass(frozen=True)
@@ -82,14 +83,6 @@ def t_test(measure: str, a: np.ndarray, b: np.ndarray) -> tuple[float, float]:
     # Welch and Satterthwaite's degrees of freedom, with one for each synthetic image's term.
     freedom = 1 / (((variances / variance) ** 2).sum() / (len(first) - 1) + ((luck / variance) ** 2).sum())
     return math.sqrt(variance), float(2 * stdtr(freedom, -gap / math.sqrt(variance)))
-
-
-def holm(p_values: list[float]) -> np.ndarray:
-    """Holm's adjustment: the chance that any adjusted value falls below alpha by luck is at most alpha."""
-    order = np.argsort(p_values)  # tests that could not be made (NaN) come last
-    adjusted = np.empty(len(order))
-    adjusted[order] = np.maximum.accumulate(np.take(p_values, order) * np.arange(len(order), 0, -1)).clip(max=1)
-    return adjusted
 
 
 def compare(

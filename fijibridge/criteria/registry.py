@@ -196,3 +196,8 @@ def ranked_by(name: str) -> Criterion:
     """The criterion that picks thresholds and ranks methods for `name`: a blank image has a low plain warping error."""
     asked = criterion(name)
     return CRITERIA["masked_warping_error"] if asked.warps else asked
+
+
+def unit_of(name: str, unit: str) -> str:
+    """The unit of a metric's values, given that of distances."""
+    return ("", unit, f"{unit}^2")[criterion(name).length_power]

@@ -9,8 +9,9 @@ from matplotlib.figure import Figure
 from fijibridge.appearance.comparison import ModelComparison
 from fijibridge.appearance.scores import MEASURES, ModelScores
 from fijibridge.appearance.validation import Validation
+from fijibridge.report.colours import BLUE, GREEN, PURPLE, VERMILION
 
-_STYLES = (("#0072B2", "o"), ("#D55E00", "s"), ("#009E73", "^"), ("#CC79A7", "D"), ("#000000", "v"))
+_STYLES = ((BLUE, "o"), (VERMILION, "s"), (GREEN, "^"), (PURPLE, "D"), ("black", "v"))
 _INCHES = 1.25
 _LONGEST_NAME = 16
 

@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from fijibridge.report.text import Part, Table, format_parts
+from fijibridge.report.text import Part, Table, format_parts, printable
 
 _MOST_ROWS = 50
 
@@ -46,8 +46,3 @@ def _interval(row: Mapping[str, Any]) -> str:
 
 def _table(title: str, rows: Sequence[Mapping[str, Any]], columns: Sequence[str]) -> Table:
     return Table([[printable(row[column]) for column in columns] for row in rows], columns, title)
-
-
-def printable(cell: Any) -> Any:
-    """A file's name may hold line breaks, a terminal's escapes, or bytes that are not UTF-8."""
-    return ascii(cell)[1:-1] if isinstance(cell, str) and not cell.isprintable() else cell

@@ -9,13 +9,13 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from fijibridge.criteria.registry import criterion
+from fijibridge.criteria.registry import criterion, unit_of
 from fijibridge.criteria.scores import IsbiScores, Scores
-from fijibridge.report.scores import unit_of
+from fijibridge.report.colours import BLUE, VERMILION
 from fijibridge.warping.result import WarpingResult
 from fijibridge.warping.types import COLOURS
 
-_DOTS, _MEAN = COLOURS["split"], COLOURS["merge"]
+_DOTS, _MEAN = BLUE, VERMILION
 _LONGEST_NAME = 24
 
 

@@ -4,7 +4,7 @@ import math
 from dataclasses import astuple
 from typing import TYPE_CHECKING
 
-from fijibridge.criteria.registry import CRITERIA, criterion
+from fijibridge.criteria.registry import CRITERIA, criterion, unit_of
 from fijibridge.report.text import Part, Table, format_parts, format_table
 
 if TYPE_CHECKING:  # the list of criteria needs no kernel
@@ -15,11 +15,6 @@ if TYPE_CHECKING:  # the list of criteria needs no kernel
 def criteria_text() -> str:
     rows = [(one.name, one.better, one.range, one.description) for one in CRITERIA.values()]
     return format_table(rows, ["metric", "better", "range", "what it is"])
-
-
-def unit_of(name: str, unit: str) -> str:
-    """The unit of a metric's values, given that of distances."""
-    return ("", unit, f"{unit}^2")[criterion(name).length_power]
 
 
 def inputs_table(provenance: "Provenance") -> Table:

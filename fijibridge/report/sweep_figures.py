@@ -7,11 +7,11 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from fijibridge.criteria.registry import criterion
+from fijibridge.criteria.registry import criterion, unit_of
 from fijibridge.criteria.sweep import Sweep
-from fijibridge.report.scores import unit_of
+from fijibridge.report.colours import BLUE, VERMILION
 
-_LINE, _BEST = "#0072B2", "#D55E00"  # Okabe and Ito's blue and vermilion
+_LINE, _BEST = BLUE, VERMILION
 _SPLITS_AND_MERGES = [("splits", "merges"), ("vi_split", "vi_merge")]
 _PRECISION_AND_RECALL = [("adapted_rand_recall", "adapted_rand_precision"), ("object_recall", "object_precision")]
 

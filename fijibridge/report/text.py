@@ -25,6 +25,11 @@ def format_value(value: Any) -> str:
     return "" if value is None else str(value)
 
 
+def printable(cell: Any) -> Any:
+    """A file's name may hold line breaks, a terminal's escapes, or bytes that are not UTF-8."""
+    return ascii(cell)[1:-1] if isinstance(cell, str) and not cell.isprintable() else cell
+
+
 def format_table(rows: Iterable[Sequence[Any]], header: Sequence[str] = ()) -> str:
     """Aligned columns: those with numbers to the right, the others to the left."""
     body = [list(row) for row in rows]
@@ -49,10 +54,6 @@ def format_parts(parts: Iterable[Part]) -> str:
         return f"{part.title}\n" * bool(part.title) + format_table(part.rows, part.header) if part.rows else ""
 
     return "\n\n".join(filter(None, map(text, parts)))
-
-
-def format_provenance(provenance: Provenance) -> str:
-    return format_parts([provenance_table(provenance)])
 
 
 def provenance_table(provenance: Provenance) -> Table:

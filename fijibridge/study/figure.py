@@ -9,11 +9,12 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from fijibridge.report.scores import unit_of
+from fijibridge.criteria.registry import unit_of
+from fijibridge.report.colours import BLUE, VERMILION
 from fijibridge.study.analysis import Row, Sample, samples_of
 from fijibridge.study.statistics import DIFFERENT_ABOVE, Moments
 
-_SEPARATES, _FAILS = "#0072B2", "#D55E00"  # Okabe and Ito's blue and vermilion
+_SEPARATES, _FAILS = BLUE, VERMILION
 
 
 def study_figure(study: Mapping[str, Any]) -> Figure:

@@ -6,9 +6,8 @@ from itertools import combinations, groupby
 from typing import Any
 
 from fijibridge.core.provenance import Provenance
-from fijibridge.report.batch import printable
-from fijibridge.report.scores import unit_of
-from fijibridge.report.text import Part, Table, provenance_table
+from fijibridge.criteria.registry import unit_of
+from fijibridge.report.text import Part, Table, printable, provenance_table
 from fijibridge.study.analysis import Row
 from fijibridge.study.statistics import DIFFERENT_ABOVE, NORMAL_BELOW
 

@@ -7,7 +7,8 @@ import tifffile
 from scipy import stats
 
 import fijibridge as fb
-from fijibridge.appearance.comparison import holm, t_test
+from fijibridge.appearance.comparison import t_test
+from fijibridge.core.statistics import holm
 from tests.appearance import oracle
 from tests.appearance.oracle import noise
 

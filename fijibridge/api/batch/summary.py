@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from fijibridge.criteria.registry import Criterion, ranked_by
+from fijibridge.core.statistics import holm
+from fijibridge.criteria.registry import Criterion, ranked_by, unit_of
 
 CONFIDENCE = 0.95
 
@@ -71,8 +72,6 @@ def compare(rows: Sequence[Row], methods: Sequence[str], criteria: Sequence[Crit
     """Every two methods on every metric; of those that come from warping, on the masked error only."""
     if len(methods) < 2:
         return []
-    from fijibridge.appearance.comparison import holm
-
     differences = []
     informedness = {(row["method"], row["name"]): row["informedness"] for row in rows}
     for criterion in dict.fromkeys(ranked_by(one.name) if one.warps else one for one in criteria):
@@ -90,7 +89,7 @@ def _values(rows: Sequence[Row], criterion: Criterion) -> dict[str, dict[str, di
     """The values by unit, method and name."""
     values: dict[str, dict[str, dict[str, float]]] = defaultdict(lambda: defaultdict(dict))
     for row in rows:
-        unit = ("", row["unit"], f"{row['unit']}^2")[criterion.length_power]
+        unit = unit_of(criterion.name, row["unit"])
         values[unit][row["method"]][row["name"]] = row[criterion.name]
     return values
 
