@@ -5,8 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from fijibridge.api.appearance import score_against
-from fijibridge.api.appearance_inputs import (
+from fijibridge.api.appearance.inputs import (
     Channel,
     Training,
     as_numbers,
@@ -15,6 +14,7 @@ from fijibridge.api.appearance_inputs import (
     named,
     require_flat,
 )
+from fijibridge.api.appearance.scoring import score_against
 from fijibridge.appearance import drawn, mesh, registration
 from fijibridge.appearance.model import AppearanceModel, build, dense_shapes, landmark_shapes
 from fijibridge.appearance.scores import ModelScores

@@ -5,12 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from fijibridge.api.appearance import check_alpha, score_against
-from fijibridge.api.appearance_inputs import (
-    Channel,
-    load_training,
-)
-from fijibridge.api.appearance_models import aligned, checked_reference, chosen_mask, provenance_of, shapes_of
+from fijibridge.api.appearance.inputs import Channel, load_training
+from fijibridge.api.appearance.models import aligned, checked_reference, chosen_mask, provenance_of, shapes_of
+from fijibridge.api.appearance.scoring import check_alpha, score_against
 from fijibridge.appearance import registration
 from fijibridge.appearance.comparison import ModelComparison, compare
 from fijibridge.appearance.model import build, dense_shapes

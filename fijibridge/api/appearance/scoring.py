@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from fijibridge.api.appearance_inputs import Channel, ImageStream, Training, load_image, load_mask, load_training, named
+from fijibridge.api.appearance.inputs import Channel, ImageStream, Training, load_image, load_mask, load_training, named
 from fijibridge.appearance.comparison import ModelComparison, compare
 from fijibridge.appearance.scores import ModelScores, score
 from fijibridge.appearance.shuffle import Neighbourhood
