@@ -12,7 +12,7 @@ from fijibridge.core.checks import check_choice, check_number
 from fijibridge.core.errors import InputError
 from fijibridge.core.paths import is_path, is_roi_file
 from fijibridge.images.arrays import as_image
-from fijibridge.images.image import Calibration, Image
+from fijibridge.images.image import Calibration, Image, format_shape
 from fijibridge.images.memory import check_volume_fits
 from fijibridge.images.pair import Pair
 from fijibridge.images.planes import Planes, channel_axis
@@ -103,7 +103,7 @@ def _planes(reference: Any, proposal: Any, options: Options) -> tuple[Planes, Pl
 
 def _check_shape(planes: Planes, shape: tuple[int, int, int], other: str) -> None:
     if planes.shape != shape:
-        first, second = (" x ".join(map(str, one[one[0] == 1 :])) for one in (shape, planes.shape))
+        first, second = (format_shape(one[one[0] == 1 :]) for one in (shape, planes.shape))
         raise InputError(f"The shapes differ: {other} is {first}, but {planes.image.name} is {second}.")
 
 

@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 import fijibridge as fb
+from fijibridge.api.options import PER_INPUT
 from fijibridge.core.errors import FijiBridgeError, InputError
 from fijibridge.core.paths import PathLike
 from fijibridge.core.provenance import strict_json
@@ -48,7 +49,7 @@ def _answer(job: dict[str, Any], folder: Path) -> str:
     if job["protocol"] != PROTOCOL:
         raise InputError("These commands are from another version; run 'fijibridge install-scripts' and restart Fiji.")
     inputs, options = job["inputs"], job["options"]
-    for name in ("kind", "channel", "foreground", "invert"):
+    for name in PER_INPUT:
         if (stated := tuple(inputs[role].get(name) for role in _PAIR)) != (None, None):
             options[name] = stated
     options |= {role: one["path"] for role, one in inputs.items() if role not in _PAIR}

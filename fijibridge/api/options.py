@@ -14,6 +14,7 @@ from fijibridge.core.spread import on_cluster
 ENGINES = ("native", "fiji")
 CONVENTIONS = ("exact", "tws")
 KINDS = ("binary", "probability", "labels", "raw")
+PER_INPUT = ("kind", "channel", "foreground", "invert")  # the options that may differ between the two inputs
 
 
 class SharedOptions(TypedDict, total=False):
@@ -73,7 +74,7 @@ class Options:
 
     def provenance(self, pair: Any, **others: Any) -> Provenance:
         """The record of a result on `pair` that also took the options `others`."""
-        stated = {name: getattr(self, name) for name in ("kind", "channel", "foreground", "invert", "ignore")}
+        stated = {name: getattr(self, name) for name in (*PER_INPUT, "ignore")}
         images = {"region": self.region, "mask": others.get("mask")}
         options = others | stated | {name: source_name(image) for name, image in images.items() if image is not None}
         options |= {"spacing": pair.calibration.spacing, "unit": pair.calibration.unit}

@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from fijibridge.cli.options import Command, names
+from fijibridge.cli.options import Command, names, with_options
 from fijibridge.criteria.settings import POINTS, Settings
 
 _SETTINGS = [
@@ -37,6 +37,4 @@ def criteria_options(command: Command) -> Command:
         settings = {field.name: arguments.pop(field.name) for field in fields(Settings)}
         return command(settings=settings, **arguments)
 
-    for option in reversed(_SETTINGS):
-        collect = option(collect)
-    return collect
+    return with_options(collect, _SETTINGS)

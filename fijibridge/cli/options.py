@@ -1,18 +1,17 @@
 """The flags that the segmentation commands share."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import wraps
 from typing import Any
 
 import click
 
-from fijibridge.api.options import CONVENTIONS, ENGINES, KINDS
+from fijibridge.api.options import CONVENTIONS, ENGINES, KINDS, PER_INPUT
 
 Command = Callable[..., Any]
 
 _ROLES = ("reference", "proposal")
-_PER_INPUT = ("kind", "channel", "foreground", "invert")
 
 
 def number(text: str) -> float:
@@ -89,18 +88,22 @@ _SHARED = [
 ]
 
 
+def with_options(command: Command, options: Sequence[Callable[[Command], Command]]) -> Command:
+    """`command` with these flags, which its help lists in this order."""
+    for option in reversed(options):
+        command = option(command)
+    return command
+
+
 def shared_options(command: Command) -> Command:
     """Add the shared flags to a command, which receives them as one argument, ``shared: SharedOptions``."""
 
     @wraps(command)
     def collect(**arguments: Any) -> Any:
         shared = {name: arguments.pop(name) for name in ("engine", "convention", "spacing", "region", "ignore")}
-        for name in _PER_INPUT:
+        for name in PER_INPUT:
             pair = tuple(arguments.pop(f"{role}_{name}") for role in _ROLES)
             shared[name] = None if pair == (None, None) else pair
         return command(shared=shared, **arguments)
 
-    decorated: Command = collect
-    for option in reversed(_SHARED):
-        decorated = option(decorated)
-    return decorated
+    return with_options(collect, _SHARED)

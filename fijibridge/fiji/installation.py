@@ -78,10 +78,14 @@ def usual_folders() -> list[Path]:
     return [folder for folder in folders if os.access(folder, os.R_OK | os.X_OK) and folder.is_dir()]
 
 
+def possible_roots(folder: Path) -> list[Path]:
+    """A download unpacks into a folder of its own; on macOS, Fiji.app is a launcher beside the jars."""
+    return [folder, folder / "Fiji", folder / "Fiji.app", *([folder.parent] if folder.suffix == ".app" else [])]
+
+
 def _in_folder(folder: Path) -> Installation:
     folder = folder.resolve()
-    # A download unpacks into a folder of its own; on macOS, Fiji.app is a launcher beside the jars.
-    for root in (folder, folder / "Fiji", folder / "Fiji.app", *([folder.parent] if folder.suffix == ".app" else [])):
+    for root in possible_roots(folder):
         if jars := sorted(jar for part in ("jars", "plugins") for jar in (root / part).rglob("*.jar")):
             return Installation(str(root), (*jars, *root.glob("ij.jar")))
     return Installation(str(folder), tuple(sorted(folder.glob("*.jar"))))

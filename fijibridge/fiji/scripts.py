@@ -82,11 +82,10 @@ def without_python(content: bytes) -> bytes:
 
 
 def _fiji_folder(stated: PathLike | None) -> Path:
-    from fijibridge.fiji.installation import usual_folders
+    from fijibridge.fiji.installation import possible_roots, usual_folders
 
     for folder in [Path(stated).expanduser().absolute()] if stated else usual_folders():
-        # A download unpacks into a folder of its own; on macOS, Fiji.app is a launcher beside the jars.
-        for root in (folder, folder / "Fiji", folder / "Fiji.app", *[folder.parent] * (folder.suffix == ".app")):
+        for root in possible_roots(folder):
             if (root / "jars").is_dir() and (root / "plugins").is_dir():
                 return root
     problem = f"{stated} is not a Fiji" if stated else "No Fiji is in a usual place"

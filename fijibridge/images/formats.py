@@ -11,7 +11,7 @@ import numpy as np
 
 from fijibridge.core.errors import InputError
 from fijibridge.images.attributes import calibration_along, named_axes
-from fijibridge.images.image import Image, check_size
+from fijibridge.images.image import Image, check_size, format_shape
 from fijibridge.images.stored import pixels_of, stored_image
 
 _MOST_LISTED = 20
@@ -98,7 +98,7 @@ def _only_image(path: Path, found: Mapping[str, Any], missing: str) -> Any:
 
 
 def _size(array: Any) -> str:
-    return f" ({' x '.join(map(str, array.shape))} {array.dtype})" if hasattr(array, "shape") else ""
+    return f" ({format_shape(array.shape)} {array.dtype})" if hasattr(array, "shape") else ""
 
 
 def _zarr_images(group: Any, zarr: Any) -> Iterator[tuple[str, Any]]:

@@ -1,7 +1,7 @@
 """Stored pixel values with their axes and calibration."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol, Self
 
@@ -90,9 +90,13 @@ def guess_axes(shape: Sequence[int]) -> str:
     return "".join(leading) + "YX"[-len(shape) :]
 
 
+def format_shape(shape: Iterable[int]) -> str:
+    return " x ".join(map(str, shape))
+
+
 def check_size(name: str, shape: Sequence[int], axes: str) -> None:
     """Refuse an empty image, and one past the limits, before anything is allocated for it."""
-    size = " x ".join(map(str, shape))
+    size = format_shape(shape)
     if not shape or 0 in shape:
         raise InputError(f"{name} is empty: it has {size or 'no'} pixels.")
     pixels = math.prod(length for length, axis in zip(shape, axes, strict=True) if axis in "YX")

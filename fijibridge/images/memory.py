@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 
 from fijibridge.core.errors import InputError
+from fijibridge.images.image import format_shape
 from fijibridge.images.planes import Planes
 
 # For each voxel, beyond the stored values. Traced: 7 to warp a mask, 14 to warp labels, 23 for all metrics at once.
@@ -41,7 +42,7 @@ def check_volume_fits(*inputs: Planes, several: bool = False) -> None:
     free = psutil.virtual_memory().available // _sharers.get()
     if needed > free:
         raise VolumeTooLargeError(
-            f"{inputs[0].image.name} is {' x '.join(map(str, shape))}, and warping or distances in 3D need all of it "
+            f"{inputs[0].image.name} is {format_shape(shape)}, and warping or distances in 3D need all of it "
             f"in memory: about {needed / 1e9:,.1f} GB, where {free / 1e9:,.1f} GB are free. Crop it, leave out "
             "`volume`, or ask only for metrics of overlap, such as dice, vi and adapted_rand_error."
         )

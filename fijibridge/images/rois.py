@@ -10,7 +10,7 @@ from roifile import ROI_SUBTYPE, ROI_TYPE, ImagejRoi
 
 from fijibridge.core.errors import InputError
 from fijibridge.core.paths import PathLike
-from fijibridge.images.image import Image
+from fijibridge.images.image import Image, format_shape
 from fijibridge.images.paged import reading
 from fijibridge.images.roi_masks import roi_mask
 
@@ -71,7 +71,7 @@ def draw_rois(path: PathLike, shape: tuple[int, ...]) -> Image:
         where = [slice(one - 1, one) if one and stack else slice(None) for one in places[number]]
         window = labels[*where, *box]
         if not window.size:
-            size = " x ".join(map(str, shape))
+            size = format_shape(shape)
             raise InputError(f"{path}: the ROI {areas[number].name!r} lies outside the image, which is {size}.")
         np.copyto(window, number, where=inside)
     names = {number: roi.name for number, roi in areas.items()}

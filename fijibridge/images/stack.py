@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from fijibridge.images.image import format_shape
 from fijibridge.images.planes import Planes
 from fijibridge.images.segmentation import Kind, Segmentation
 
@@ -54,7 +55,7 @@ class Stack:
 
     def __str__(self) -> str:
         planes = self.planes
-        notes = [f"{self.name}: {' x '.join(map(str, self.input_shape))} {planes.dtype.type.__name__}"]
+        notes = [f"{self.name}: {format_shape(self.input_shape)} {planes.dtype.type.__name__}"]
         if planes.channel is not None:
             notes.append(f"channel {planes.channel}")
         notes.append(self.meaning.words)

@@ -62,7 +62,7 @@ def _detect(survey: Survey) -> Kind:
         return "binary"
     if not survey.whole:
         raise InputError(f"{name} holds fractions from {low:g} to {high:g}; state `kind` raw, with a threshold.")
-    full_scale = _full_scale(dtype)
+    full_scale = full_scale_of(dtype)
     if survey.two_valued:
         return "probability" if full_scale and 0 < 2 * low < full_scale < 2 * high else "labels"
     if not full_scale and (low < 0 or not 128 <= high <= 255):
@@ -78,7 +78,7 @@ def _detect(survey: Survey) -> Kind:
     raise InputError(f"{name} ({dtype}, {low:g} to {high:g}) may be labels, classes or grey values; {_ASK_FOR_KIND}.")
 
 
-def _full_scale(dtype: np.dtype) -> int | None:
+def full_scale_of(dtype: np.dtype) -> int | None:
     """The stored value of probability 1, for the integer types in which probabilities are kept."""
     return int(np.iinfo(dtype).max) if dtype.kind in "iu" and dtype.itemsize <= 2 else None
 
@@ -94,7 +94,7 @@ def _binary(survey: Survey) -> Meaning:
 
 
 def _probability(survey: Survey) -> Meaning:
-    scale = (_full_scale(survey.planes.dtype) if survey.high > 1 else None) or 1
+    scale = (full_scale_of(survey.planes.dtype) if survey.high > 1 else None) or 1
     if survey.low < -_OVERSHOOT or survey.high > scale + _OVERSHOOT:
         raise InputError(
             f"{survey.planes.image.name} runs from {survey.low:g} to {survey.high:g}, so it is no probability; "

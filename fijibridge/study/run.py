@@ -8,6 +8,7 @@ from typing import Any, Unpack
 from fijibridge.api.batch.scoring import Scorer
 from fijibridge.api.inputs import to_image
 from fijibridge.api.measuring import ScoringOptions, checked, choose_criteria
+from fijibridge.api.options import PER_INPUT
 from fijibridge.core.checks import check_choice, check_number, check_whole
 from fijibridge.core.errors import InputError
 from fijibridge.core.paths import PathLike, is_path, source_name
@@ -20,7 +21,7 @@ from fijibridge.study.scenes import find_scenes
 from fijibridge.study.scoring import Scored, score_jobs, score_scenes
 from fijibridge.study.table import lists_hierarchies, read_jobs, read_scenes
 
-_READING_OPTIONS = ("kind", "channel", "foreground", "invert", "region", "ignore")
+_READING_OPTIONS = (*PER_INPUT, "region", "ignore")
 
 
 def compare_criteria(

@@ -14,7 +14,7 @@ from fijibridge.api.batch.pairing import Job
 from fijibridge.api.batch.result import READING_COLUMNS
 from fijibridge.api.batch.scoring import Outcome, Scorer
 from fijibridge.api.evaluate import evaluate
-from fijibridge.api.options import KINDS, Options
+from fijibridge.api.options import KINDS, PER_INPUT, Options
 from fijibridge.core.errors import InputError
 from fijibridge.core.spread import spread
 from fijibridge.study.designs import CLASSES, DESIGNS
@@ -44,9 +44,7 @@ def score_jobs(jobs: Sequence[Job], scorer: Scorer, options: Options) -> Scored:
             rows.append(row | {name: outcome[name] for name in (*scorer.metrics, *READING_COLUMNS)})
             ideal_jobs[job.reference] = job._replace(proposal=job.reference)
 
-    as_reference = {
-        name: (options.for_each_input(name)[0],) * 2 for name in ("kind", "channel", "foreground", "invert")
-    }
+    as_reference = {name: (options.for_each_input(name)[0],) * 2 for name in PER_INPUT}
     outcomes = _in_order(replace(scorer, options={**scorer.options, **as_reference}), list(ideal_jobs.values()))
     ideal = [outcome for outcome in outcomes if not isinstance(outcome, str)]
 

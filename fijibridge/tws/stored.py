@@ -8,10 +8,11 @@ import numpy as np
 from fijibridge.api.inputs import to_image
 from fijibridge.core.errors import InputError
 from fijibridge.core.lazy import lazy
+from fijibridge.images.image import format_shape
 from fijibridge.images.planes import Planes
 from fijibridge.images.segmentation import Segmentation
 from fijibridge.images.survey import Survey
-from fijibridge.images.values import interpret
+from fijibridge.images.values import full_scale_of, interpret
 
 _MOST_CLASSES = 32  # scattered whole values that stay below this are class numbers, not a dark probability
 
@@ -23,7 +24,7 @@ class Stored:
         self.planes = Planes(to_image(source, name))
         self.shape, self.name = self.planes.shape, self.planes.image.name
         if like is not None and like.shape != self.shape:
-            sizes = [" x ".join(map(str, one.planes.input_shape)) for one in (like, self)]
+            sizes = [format_shape(one.planes.input_shape) for one in (like, self)]
             raise InputError(f"The shapes differ: {like.name} is {sizes[0]}, but {self.name} is {sizes[1]}.")
 
     def values(self, index: int) -> np.ndarray:
@@ -75,7 +76,7 @@ class Stored:
         survey, dtype = self._survey, self.planes.dtype
         if survey is None or survey.high <= 1 or (survey.low <= 0 and survey.two_valued) or not survey.whole:
             return 1
-        top = int(np.iinfo(dtype).max) if dtype.kind in "iu" and dtype.itemsize <= 2 else 0
+        top = full_scale_of(dtype) or 0
         try:
             return top if interpret(self.planes).meaning.kind == "probability" else 1
         except InputError:

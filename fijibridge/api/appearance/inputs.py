@@ -18,7 +18,7 @@ from fijibridge.core.errors import InputError
 from fijibridge.core.paths import is_path, is_roi_file
 from fijibridge.core.threads import parallel_map
 from fijibridge.images.files import image_files
-from fijibridge.images.image import Calibration
+from fijibridge.images.image import Calibration, format_shape
 from fijibridge.images.planes import Planes, channel_axis
 from fijibridge.images.rois import draw_rois
 from fijibridge.images.values import interpret_mask
@@ -36,10 +36,6 @@ def named(source: Any) -> str:
     if isinstance(source, Samples):
         return f"samples of a linear model of {source.model.modes} modes, seed {source.seed}"
     return os.fspath(source) if is_path(source) else "in memory"
-
-
-def _size(shape: Shape) -> str:
-    return " x ".join(map(str, shape))
 
 
 def _planes(source: Any, name: str, channel: Channel, colours_first: bool = False) -> Planes:
@@ -68,7 +64,9 @@ def _shape(planes: Planes, stack: Shape) -> Shape:
     """The shape of one image or volume whose slices lie along these axes."""
     lengths = [length for length in stack if length > 1]
     if len(lengths) > 1:
-        raise InputError(f"{planes.image.name} is {_size(planes.input_shape)}; an image has at most three dimensions.")
+        raise InputError(
+            f"{planes.image.name} is {format_shape(planes.input_shape)}; an image has at most three dimensions."
+        )
     return (*lengths, *planes.shape[1:])
 
 
@@ -89,7 +87,7 @@ def load_mask(source: Any, shape: Shape) -> np.ndarray | None:
         return None
     planes = Planes(draw_rois(source, shape) if is_roi_file(source) else to_image(source, "the mask"))
     if _shape(planes, planes.input_shape[:-2]) not in (shape, shape[-2:]):
-        raise InputError(f"The mask is {_size(planes.input_shape)}, but the images are {_size(shape)}.")
+        raise InputError(f"The mask is {format_shape(planes.input_shape)}, but the images are {format_shape(shape)}.")
     mask = interpret_mask(planes, math.prod(shape[:-2])).load(slice(None)).values.reshape(shape)
     if not mask.any():
         raise InputError("The mask is 0 everywhere, so it leaves no pixel to compare.")
@@ -161,7 +159,9 @@ class ImageStream:
         self.shape = self.shape or _shape(planes, stack[len(stack) > 1 :])
         lengths = (*(length for length in stack if length > 1), *planes.shape[1:])
         if self.shape not in (lengths, lengths[1:]):
-            raise InputError(f"{planes.image.name} is {_size(lengths)}, but each image must be {_size(self.shape)}.")
+            raise InputError(
+                f"{planes.image.name} is {format_shape(lengths)}, but each image must be {format_shape(self.shape)}."
+            )
         if lengths != self.shape:
             self.names = ()  # a file holds several images
         depth = math.prod(self.shape[:-2])
@@ -189,7 +189,7 @@ def load_training(
     chosen = slice(None if first is None else check_whole("first", first, 1))
     images = np.stack(listed[chosen])
     require_finite(images, "the training images")
-    inputs = {"training": f"{named(source)}: {len(images)} images of {_size(images.shape[1:])} {images.dtype}"}
+    inputs = {"training": f"{named(source)}: {len(images)} images of {format_shape(images.shape[1:])} {images.dtype}"}
     if landmarks is None:
         return Training(images, stream.names[chosen], None, inputs)
 
@@ -218,5 +218,5 @@ def require_flat(images: np.ndarray) -> None:
     if images.ndim != 3 or len(images) < 2 or min(images.shape[1:]) < 8:
         raise InputError(
             f"Models are built from two or more 2D images of at least 8 x 8 pixels, not {len(images)} of "
-            f"{_size(images.shape[1:])}."
+            f"{format_shape(images.shape[1:])}."
         )
