@@ -58,7 +58,7 @@ def format_parts(parts: Iterable[Part]) -> str:
 
 def provenance_table(provenance: Provenance) -> Table:
     """How each input was read, then the engine, the convention and the options that are set."""
-    shown = {name: value for name, value in provenance.options.items() if value and value is not True}
+    shown = {name: value for name, value in provenance.options.items() if _has_value(name, value)}
     shown.pop("unit", None)
     if spacing := shown.pop("spacing", None):
         unit = provenance.options.get("unit", "")
@@ -67,3 +67,10 @@ def provenance_table(provenance: Provenance) -> Table:
     flags = [name for name, value in provenance.options.items() if value is True]
     settings = [f"convention {provenance.convention}", *(f"{name} {value}" for name, value in shown.items()), *flags]
     return Table([*provenance.inputs.items(), ("engine", ", ".join([provenance.engine, *settings]))])
+
+
+def _has_value(name: str, value: Any) -> bool:
+    """Flags have none. A threshold or a limit of 0 changes the result, but 0 is the default seed."""
+    if isinstance(value, Real):
+        return not isinstance(value, bool) and (value != 0 or name != "seed")
+    return bool(value)

@@ -113,3 +113,9 @@ def test_importing_and_asking_for_help_load_nothing_heavy():
     )
     done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, env=os.environ)
     assert (done.returncode, done.stderr) == (0, "")
+
+
+def test_the_heading_shows_options_that_are_set_to_zero(cli, tmp_path):
+    np.save(image := tmp_path / "image.npy", [[1, 1, 2, 0]])
+    heading = cli("warp", image, image, "--threshold", 0, "--max-shrink", 0).output.partition("\n\n")[0]
+    assert "threshold 0" in heading and "max_shrink 0" in heading and "seed" not in heading
