@@ -1,14 +1,16 @@
 """The warping error as a cost for learning."""
 
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from fijibridge.api.inputs import load_pair
 from fijibridge.api.options import Options
-from fijibridge.api.warp import warp_pair
+from fijibridge.api.warp import allowed_types, warp_pair
 from fijibridge.core.checks import check_number
 from fijibridge.core.errors import InputError
+from fijibridge.images.arrays import as_array
 from fijibridge.images.image import Image, check_size
 from fijibridge.warping.options import PAPER_SHRINK, WarpOptions
 
@@ -27,7 +29,7 @@ def training_targets(
     threshold: float = 0.5,
     error_weight: float = 10.0,
     max_shrink: float | None = PAPER_SHRINK,
-    allow: tuple[str, ...] = (),
+    allow: Iterable[str] | str = (),
     kind: Any = (None, "probability"),
     ignore: float | None = None,
 ) -> TrainingTargets:
@@ -56,7 +58,7 @@ def training_targets(
     # Early in training a prediction may well look like the negative of its reference.
     options = Options.checked({"kind": kind, "ignore": ignore, "invert": False})
     pair = load_pair(_batch(references, "the references"), predicted, options, threshold)
-    result = warp_pair(pair, options, WarpOptions(max_shrink=max_shrink, allow=tuple(allow)), threshold, None)
+    result = warp_pair(pair, options, WarpOptions(max_shrink=max_shrink, allow=allowed_types(allow)), threshold, None)
     weights, weight = np.ones(pair.shape, np.float32), check_number("error_weight", error_weight)
     for tally in result.tallies:
         warp = result.patch_warp(tally.slice)
@@ -67,7 +69,7 @@ def training_targets(
 
 
 def _batch(images: Any, name: str) -> Image:
-    array = np.asarray(images)
+    array = as_array(images, name)
     if array.ndim != 3 and not (array.ndim == 4 and array.shape[1] == 1):
         raise InputError(f"{name.capitalize()} must be N x H x W or N x 1 x H x W, not {array.shape}.")
     axes = "QYX" if array.ndim == 3 else "QCYX"

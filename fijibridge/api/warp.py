@@ -65,10 +65,13 @@ def warping_error(
     (1, 1, (1, 2))
     """
     options = Options.checked(shared)
-    allowed = (allow,) if isinstance(allow, str) else tuple(allow)
-    warp_options = WarpOptions(options.convention, max_shrink, bool(volume), allowed, order, seed, radius)
+    warp_options = WarpOptions(options.convention, max_shrink, bool(volume), allowed_types(allow), order, seed, radius)
     pair = load_pair(reference, proposal, options, threshold, whole=warp_options.volume)
     return warp_pair(pair, options, warp_options, threshold, mask)
+
+
+def allowed_types(allow: Iterable[str] | str) -> tuple[str, ...]:
+    return (allow,) if isinstance(allow, str) else tuple(allow)
 
 
 def warp_pair(pair: Pair, options: Options, warp_options: WarpOptions, threshold: float, mask: Any) -> WarpingResult:

@@ -27,12 +27,12 @@ def as_image(source: Any, name: str = "the array") -> Image:
     if hasattr(source, "chunks") and hasattr(source, "shape"):
         with reading(name):
             return stored_image(source, name)
-    data = _in_memory(source, name)
+    data = as_array(source, name)
     axes = guess_axes(data.shape)
     return Image(pixels_of(data, axes, name), axes, name=name)
 
 
-def _in_memory(source: Any, name: str) -> np.ndarray:
+def as_array(source: Any, name: str) -> np.ndarray:
     try:
         data = np.asarray(source)
     except (ValueError, TypeError, RuntimeError) as error:

@@ -29,3 +29,13 @@ def test_an_untrained_learner_gets_targets_and_ignored_pixels_weigh_nothing():
 def test_several_channels_are_refused():
     with pytest.raises(fb.InputError, match="N x 1 x H x W"):
         fb.training_targets(np.zeros((2, 2, 8, 8)), np.zeros((2, 2, 8, 8)))
+
+
+def test_one_allowed_type_needs_no_list():
+    targets, weights = fb.training_targets([[[1, 0, 1]]], [[[0.9, 0.9, 0.9]]], allow="merge")
+    assert targets.all() and (weights == 1).all()
+
+
+def test_images_of_unequal_sizes_are_refused():
+    with pytest.raises(fb.InputError, match="not an image"):
+        fb.training_targets([np.ones((2, 2)), np.ones((3, 3))], np.ones((2, 2, 2)))
