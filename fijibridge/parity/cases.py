@@ -106,13 +106,17 @@ def random_cases(count: int, seed: int) -> Iterator[Case]:
 def own_files(reference: Any, proposal: Any, mask: Any, threshold: float) -> Iterator[Case]:
     """Each slice of a user's images, through every method that takes a radius or needs none."""
     first = Stored(reference, "the reference")
-    images = [first, Stored(proposal, "the proposal", first), *([Stored(mask, "the mask", first)] if mask else [])]
+    images = [
+        first,
+        Stored(proposal, "the proposal", first),
+        *([] if mask is None else [Stored(mask, "the mask", first)]),
+    ]
     # Without a radius, TWS relabels the whole slice for each pixel.
     calls = tuple(call for call in ALL_CALLS if not call.endswith("cluster)") and "types" not in call)
     for index in range(first.shape[0]):
         planes = [_for_imagej(image.values(index), image.name) for image in images]
         settings = (threshold, (threshold, threshold, 0.1), _ISBI_RADIUS, True, 63, calls)
-        yield Case("files", f"slice-{index}", planes[0], planes[1], planes[2] if mask else None, *settings)
+        yield Case("files", f"slice-{index}", planes[0], planes[1], None if mask is None else planes[2], *settings)
 
 
 def isbi_slices() -> Iterator[Case]:
