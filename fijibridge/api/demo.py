@@ -1,8 +1,33 @@
 """The drawn example of ``fijibridge demo``."""
 
+from typing import NamedTuple
+
 import numpy as np
 
+from fijibridge.api.warp import warping_error
+from fijibridge.criteria.confusion import pixel_counts
+from fijibridge.warping.result import WarpingResult
+
 _SHAPE = (150, 160)
+
+
+class Demo(NamedTuple):
+    """The reference and each proposal, and for each proposal its warp and a row of scores."""
+
+    images: dict[str, np.ndarray]
+    results: dict[str, WarpingResult]
+    scores: dict[str, dict[str, float]]
+
+
+def run_demo() -> Demo:
+    reference, proposals = demo_images()
+    results = {name: warping_error(reference, proposal) for name, proposal in proposals.items()}
+    scores = {
+        name: {"pixel_error": pixel_counts(reference, proposals[name]).error, "warping_error": result.error}
+        | result.counts
+        for name, result in results.items()
+    }
+    return Demo({"reference": reference, **proposals}, results, scores)
 
 
 def demo_images() -> tuple[np.ndarray, dict[str, np.ndarray]]:
