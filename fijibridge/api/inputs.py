@@ -10,7 +10,7 @@ import numpy as np
 from fijibridge.api.options import KINDS, Options, check_threshold
 from fijibridge.core.checks import check_choice, check_number
 from fijibridge.core.errors import InputError
-from fijibridge.core.paths import is_path, is_roi_file
+from fijibridge.core.paths import PathLike, is_path, is_roi_file
 from fijibridge.images.arrays import as_image
 from fijibridge.images.image import Calibration, Image, format_shape
 from fijibridge.images.memory import check_volume_fits
@@ -77,7 +77,7 @@ def load_mask(source: Any, pair: Pair, name: str) -> Stack:
     return interpret_mask(planes, pair.shape[0])
 
 
-def _drawn(path: Any, shape: tuple[int, ...]) -> Image:
+def _drawn(path: PathLike, shape: tuple[int, ...]) -> Image:
     from fijibridge.images.rois import draw_rois
 
     return draw_rois(path, shape)

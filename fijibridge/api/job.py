@@ -110,7 +110,7 @@ def _errors(result: WarpingResult, warp: PatchWarp) -> list[tuple[Any, ...]]:
     )
 
 
-def _batch(result: Any) -> Answer:
+def _batch(result: "fb.BatchResult") -> Answer:
     columns = ["name", *result.metrics, *["unit"] * any(criterion(name).length_power for name in result.metrics)]
     notes = [f"{one['name']} failed: {one['error']}" for one in result.failed]
     notes += [f"{one['path']} is in no pair: {one['reason']}" for one in result.unpaired]

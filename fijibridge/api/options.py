@@ -3,13 +3,16 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from numbers import Real
-from typing import Any, Literal, Self, TypedDict
+from typing import TYPE_CHECKING, Any, Literal, Self, TypedDict
 
 from fijibridge.core.checks import check_choice, check_number
 from fijibridge.core.errors import InputError
 from fijibridge.core.paths import source_name
 from fijibridge.core.provenance import Provenance
 from fijibridge.core.spread import on_cluster
+
+if TYPE_CHECKING:  # every command's help imports this module
+    from fijibridge.images.pair import Pair
 
 ENGINES = ("native", "fiji")
 CONVENTIONS = ("exact", "tws")
@@ -72,7 +75,7 @@ class Options:
             raise InputError(f"`{name}` takes one value or a (reference, proposal) pair, not {value!r}.")
         return value[0], value[1]
 
-    def provenance(self, pair: Any, **others: Any) -> Provenance:
+    def provenance(self, pair: "Pair", **others: Any) -> Provenance:
         """The record of a result on `pair` that also took the options `others`."""
         stated = {name: getattr(self, name) for name in (*PER_INPUT, "ignore")}
         images = {"region": self.region, "mask": others.get("mask")}
@@ -85,7 +88,7 @@ class Options:
         return Provenance(self.engine, self.convention, options, pair.readings)
 
 
-def check_threshold(pair: Any, threshold: float) -> float:
+def check_threshold(pair: "Pair", threshold: float) -> float:
     """`threshold` as a float, if it suits the pair's proposal."""
     threshold = check_number("threshold", threshold)
     if pair.proposal.meaning.kind != "raw" and not 0 <= threshold <= 1:

@@ -4,10 +4,12 @@ from typing import Any
 
 import click
 
+from fijibridge.api.options import SharedOptions
 from fijibridge.cli.criteria_options import criteria_options, metrics_option
 from fijibridge.cli.options import report_option, scheduler_option, shared_options, threshold_option, volume_option
 from fijibridge.cli.output import emit, json_option
 from fijibridge.criteria.registry import DEFAULT_METRICS
+from fijibridge.criteria.settings import CriteriaOptions
 
 
 @click.command()
@@ -26,8 +28,8 @@ def command(
     references: str,
     proposals: tuple[str, ...],
     report: str | None,
-    settings: Any,
-    shared: Any,
+    settings: CriteriaOptions,
+    shared: SharedOptions,
     as_json: bool,
     **choices: Any,
 ) -> None:

@@ -1,12 +1,17 @@
 """``fijibridge parity``."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
+from fijibridge import parity
 from fijibridge.cli.options import fiji_option
 from fijibridge.cli.output import emit, json_option
 from fijibridge.core.errors import InputError
+
+if TYPE_CHECKING:  # the help needs no kernel
+    from fijibridge.parity.reports import ParityReport
+    from fijibridge.parity.sources import Source
 
 
 @click.command()
@@ -33,11 +38,10 @@ def command(as_json: bool, **options: Any) -> None:
     With no option it compares fijibridge.tws with TWS's recorded answers, which needs no Java. With --live and two
     files, it compares on those. The exit status is 0 if all agree, 1 if not, and 2 for bad input.
     """
-    from fijibridge import parity
     from fijibridge.parity.text import format_report
 
     _check_together({name for name, value in options.items() if value not in (None, ()) and value is not False})
-    report, inputs = _run(parity, options)
+    report, inputs = _run(options)
     if isinstance(report, int):
         folder = options["export"]
         emit(as_json, lambda: {"folder": folder, "cases": report}, lambda: f"Wrote {report:,} cases to {folder}.")
@@ -49,7 +53,7 @@ def command(as_json: bool, **options: Any) -> None:
         click.get_current_context().exit(1)
 
 
-def _run(parity: Any, options: dict[str, Any]) -> tuple[Any, tuple[Any, ...]]:
+def _run(options: dict[str, Any]) -> tuple["ParityReport | int", tuple[object, ...]]:
     """A report or the number of cases exported, and the files that were read."""
     if options["check"] is not None:
         return parity.check_answers(options["check"], any_order=options["any_order"]), ()
@@ -58,7 +62,7 @@ def _run(parity: Any, options: dict[str, Any]) -> tuple[Any, tuple[Any, ...]]:
         port = parity.function_port(options["candidate"])
     if options["program"] is not None:
         port = parity.command_port(options["program"], options["timeout"])
-    source = _source(parity, options)
+    source = _source(options)
     if options["export"] is not None:
         return parity.export_cases(options["export"], source), ()
     if port is None:
@@ -66,13 +70,14 @@ def _run(parity: Any, options: dict[str, Any]) -> tuple[Any, tuple[Any, ...]]:
     return parity.check_port(port, source, name=name, any_order=options["any_order"]), source.inputs
 
 
-def _source(parity: Any, options: dict[str, Any]) -> Any:
+def _source(options: dict[str, Any]) -> "Source":
     random = {name: options[flag] for name, flag in (("count", "cases"), ("seed", "seed")) if options[flag] is not None}
     if options["files"]:
         if len(options["files"]) != 2:
             raise InputError("Name two files, the reference and the proposal, or none.")
         threshold = 0.5 if options["threshold"] is None else options["threshold"]
-        return parity.live_on_files(*options["files"], options["mask"], threshold)
+        reference, proposal = options["files"]
+        return parity.live_on_files(reference, proposal, options["mask"], threshold)
     if options["record"]:
         parity.record(options["recordings"], **random)
     elif options["live"]:

@@ -5,11 +5,13 @@ from typing import Any
 import click
 from click.core import ParameterSource
 
+from fijibridge.api.options import SharedOptions
 from fijibridge.cli.criteria_options import criteria_options, metrics_option, other_references_option
 from fijibridge.cli.options import scheduler_option, shared_options, threshold_option, volume_option
 from fijibridge.cli.output import emit, json_option
 from fijibridge.core.errors import InputError
 from fijibridge.criteria.registry import CRITERIA, DEFAULT_METRICS
+from fijibridge.criteria.settings import CriteriaOptions
 from fijibridge.report.scores import criteria_text, isbi_text, scores_text
 
 _LISTED = ("name", "better", "range", "source", "description")
@@ -36,8 +38,8 @@ def command(
     as_list: bool,
     isbi: bool,
     per_slice: bool,
-    settings: Any,
-    shared: Any,
+    settings: CriteriaOptions,
+    shared: SharedOptions,
     as_json: bool,
     **choices: Any,
 ) -> None:

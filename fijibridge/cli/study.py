@@ -4,9 +4,11 @@ from typing import Any
 
 import click
 
+from fijibridge.api.options import SharedOptions
 from fijibridge.cli.criteria_options import criteria_options, metrics_option
 from fijibridge.cli.options import shared_options, threshold_option, volume_option
 from fijibridge.cli.output import emit, json_option
+from fijibridge.criteria.settings import CriteriaOptions
 from fijibridge.study import STUDY_METRICS
 
 
@@ -22,7 +24,9 @@ from fijibridge.study import STUDY_METRICS
 @criteria_options
 @shared_options
 @json_option
-def command(source: str, out: str | None, settings: Any, shared: Any, as_json: bool, **choices: Any) -> None:
+def command(
+    source: str, out: str | None, settings: CriteriaOptions, shared: SharedOptions, as_json: bool, **choices: Any
+) -> None:
     """Find the criteria that can tell your kinds of failure apart.
 
     SOURCE is a CSV table with the columns reference, proposal and class. Or the classes UNDER, COMPROMISE and OVER are

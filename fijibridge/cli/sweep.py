@@ -6,11 +6,13 @@ from typing import Any
 
 import click
 
+from fijibridge.api.options import SharedOptions
 from fijibridge.cli.criteria_options import criteria_options, metrics_option, other_references_option
 from fijibridge.cli.options import report_option, scheduler_option, shared_options, volume_option
 from fijibridge.cli.output import emit, json_option
 from fijibridge.core.atomic import Output, in_folder, text_writer, write_together
 from fijibridge.criteria.registry import DEFAULT_SWEEP_METRICS
+from fijibridge.criteria.settings import CriteriaOptions
 from fijibridge.criteria.thresholds import DEFAULT_THRESHOLDS
 
 
@@ -36,8 +38,8 @@ def command(
     csv: str | None,
     out: str | None,
     report: str | None,
-    settings: Any,
-    shared: Any,
+    settings: CriteriaOptions,
+    shared: SharedOptions,
     as_json: bool,
     **choices: Any,
 ) -> None:

@@ -3,7 +3,6 @@
 import re
 from dataclasses import replace
 from functools import cache, partial
-from importlib import import_module
 from pathlib import Path
 
 import numpy as np
@@ -94,10 +93,14 @@ def _read(path: Path, inside: str) -> Image:
     if signature == b"\x93NUMPY":
         return _read_npy(path)
     if signature.startswith(_TIFF_SIGNATURES):
-        return import_module("fijibridge.images.tiff").read_tiff(path)
+        from fijibridge.images.tiff import read_tiff
+
+        return read_tiff(path)
     if path.name.lower().endswith(_NIFTI_SUFFIXES):
         return formats.read_nifti(path)
-    return import_module("fijibridge.images.pictures").read_picture(path)
+    from fijibridge.images.pictures import read_picture
+
+    return read_picture(path)
 
 
 def _read_npy(path: Path) -> Image:
