@@ -1,1 +1,1 @@
-"""Shuffle distance, specificity and generalisation, the linear model, spline warps and registration."""
+"""Judging a generative model by its images, and building and registering the models to be judged."""

@@ -1,1 +1,1 @@
-"""One small module a command; no computation."""
+"""Each command parses its flags, calls the package and prints."""

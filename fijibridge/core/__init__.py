@@ -1,1 +1,1 @@
-"""Errors, threads, compiled kernels, provenance, atomic writes and tables."""
+"""Errors, checks of options, paths, threads, compiled kernels, provenance, atomic writes and tables."""

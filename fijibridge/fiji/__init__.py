@@ -1,4 +1,4 @@
-"""The only code that knows Java: finding Fiji, the JVM, conversion, and calls to TWS. Importing it starts nothing."""
+"""Everything that touches Java: locating an installation, starting it, and asking TWS. Importing it starts nothing."""
 
 import lazy_loader
 

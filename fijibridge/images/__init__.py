@@ -1,1 +1,1 @@
-"""Files, arrays and what their values mean; TIFFs and ROIs for Fiji."""
+"""From a file or an array to interpreted pixels, and back to files that ImageJ opens."""

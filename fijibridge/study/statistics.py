@@ -57,7 +57,7 @@ def find_outliers(values: Values) -> np.ndarray:
 
 
 def kolmogorov_lambda(values: Values) -> float:
-    """sqrt(n) times the Kolmogorov distance to the normal with the sample's moments; NaN if it has no spread."""
+    """sqrt(n) times the largest gap between the sample's distribution and a fitted normal; NaN with no spread."""
     n, mean, sd = Moments.of(values)
     if not sd > 0:
         return math.nan
