@@ -70,6 +70,17 @@ def test_criteria_and_sweeps_equal_the_packages(stock_fiji, cells, save, tmp_pat
     assert {name: best[name] for name in names} == sweep.best
 
 
+def test_slices_weigh_by_their_rectangles_in_the_warping_error(stock_fiji, files, save, tmp_path):
+    region = np.zeros((3, 60, 72), np.uint8)
+    region[0, :20, :20], region[2] = 1, 1
+    names = ["warping_error", "masked_warping_error"]
+    inputs = {**files, "region": save("region.tif", region), "metrics": ",".join(names)}
+    assert not stock_fiji.run("Segmentation Criteria", **inputs, engine="TWS", folder=tmp_path)
+    (row,) = read_rows(tmp_path / "guess - Segmentation Criteria.csv")
+    expected = dict(fb.evaluate(*files.values(), names, convention="tws", region=region))
+    assert {name: row[name] for name in names} == pytest.approx(expected, abs=1e-9)
+
+
 def test_compare_engines_and_the_users_results_table(stock_fiji, files):
     stock_fiji("results = ResultsTable.getResultsTable(); results.addValue('mine', 7); results.show('Results')")
     assert not stock_fiji.run("Compare Engines", **files)

@@ -45,6 +45,11 @@ def _mean(value):
     return lambda slices: sum(map(value, slices)) / len(slices)
 
 
+def _weighted(slices):
+    """The mean of (value, pixels) pairs. A region gives each slice a size of its own."""
+    return sum(value * pixels for value, pixels in slices) / sum(pixels for _, pixels in slices)
+
+
 def _pooled(value):
     return lambda slices: value(Counts(*map(sum, zip(*slices))))
 
@@ -52,8 +57,8 @@ def _pooled(value):
 # Each criterion's method of _Comparison, its value from that of each slice, and whether higher is better.
 CRITERIA = OrderedDict(
     [
-        ("warping_error", ("warp", _mean(float), False)),
-        ("masked_warping_error", ("masked_warp", _mean(float), False)),
+        ("warping_error", ("warp", _weighted, False)),
+        ("masked_warping_error", ("masked_warp", _weighted, False)),
         ("pixel_error", ("pixels", _mean(_error), False)),
         ("pixel_precision", ("pixels", _pooled(_precision), True)),
         ("pixel_recall", ("pixels", _pooled(_recall), True)),
@@ -91,7 +96,7 @@ class _Comparison(object):
         self.cut = one.reference.convertToFloat(), self.objects.convertToFloat(), 0.5
 
     def warp(self, movable=None):
-        return tws.warp_slice(self.slice, self.threshold, movable).warpingError
+        return tws.warp_slice(self.slice, self.threshold, movable).warpingError, self.objects.getPixelCount()
 
     def masked_warp(self):
         return self.warp(tws.shrink_mask(self.slice.reference, _PAPER_SHRINK, self.like))
