@@ -117,13 +117,17 @@ def warp_pair(pair: Pair, options: Options, warp_options: WarpOptions, threshold
     )
 
 
-def pixel_scores(pair: Pair, threshold: float, volume: bool) -> dict[str, float]:
-    """Pixel error and Dice, to set beside the warping error: of a volume, or the mean over slices."""
+def pixel_scores(pair: Pair, threshold: float, options: WarpOptions) -> dict[str, float]:
+    """Pixel error and Dice, to set beside the warping error: as `evaluate` gives them, with fewer imports."""
 
     def count(index: int) -> Confusion:
         patch = pair.patch(index)
         return pixel_counts(patch.reference.objects(), patch.proposal.objects(threshold), patch.region)
 
     slices = [counts for counts in spread(count, range(pair.shape[0]), "slices") if counts.total]
-    parts = [sum(slices, Confusion())] if volume else slices
-    return {"pixel_error": fmean(part.error for part in parts), "dice": fmean(part.f_score for part in parts)}
+    total = sum(slices, Confusion())
+    pooled = options.volume or options.convention == "tws"
+    return {
+        "pixel_error": total.error if options.volume else fmean(counts.error for counts in slices),
+        "dice": total.f_score if pooled else fmean(counts.f_score for counts in slices),
+    }

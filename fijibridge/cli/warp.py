@@ -58,7 +58,7 @@ def command(
     warp_options = WarpOptions(options.convention, allow=tuple(allow or ()), **warping)
     pair = load_pair(reference, proposal, options, threshold, whole=warp_options.volume)
     result = warp_pair(pair, options, warp_options, threshold, mask)
-    beside = pixel_scores(pair, threshold, warp_options.volume)
+    beside = pixel_scores(pair, threshold, warp_options)
     outputs: list[Output] = []
     if report:
         from fijibridge.report.page import warp_page
