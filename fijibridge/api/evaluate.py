@@ -11,6 +11,7 @@ from fijibridge.api.measuring import (
     choose_measurer,
     load_others,
     measure_pair,
+    with_pri,
 )
 from fijibridge.core.checks import check_whole
 from fijibridge.criteria.comparison import Request
@@ -70,7 +71,7 @@ def evaluate(
     Scores(rand_index=0.533333, hausdorff=3)
     """
     options, settings = checked(stated, volume)
-    default = (*DEFAULT_METRICS, "pri") if len(other_references) else DEFAULT_METRICS
+    default = with_pri(DEFAULT_METRICS, other_references)
     criteria = choose_criteria(options, metrics, volume, default)
     worst_objects = check_whole("worst_objects", worst_objects, 0)
     pair = load_pair(reference, proposal, options, threshold, whole=volume and not adds_up(criteria, worst_objects))

@@ -53,12 +53,17 @@ def choose_measurer(options: Options) -> Measurer:
     return measure_patch
 
 
+def with_pri(default: Sequence[str], references: Sequence[Any]) -> Sequence[str]:
+    """The default metrics, and the one that uses further references if there are any."""
+    if not isinstance(references, list | tuple):
+        raise InputError("`other_references` takes a list of images.")
+    return (*default, "pri") if references else default
+
+
 def load_others(
     references: Sequence[Any], proposal: Any, criteria: Sequence[Criterion], options: Options, threshold: float | None
 ) -> list[Pair]:
     """The proposal paired with each further reference."""
-    if not isinstance(references, list | tuple):
-        raise InputError("`other_references` takes a list of images.")
     if references and CRITERIA["pri"] not in criteria:
         raise InputError("Only the metric pri uses `other_references`; add it to `metrics`.")
     return [load_pair(reference, proposal, options, threshold) for reference in references]

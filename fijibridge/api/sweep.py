@@ -11,6 +11,7 @@ from fijibridge.api.measuring import (
     choose_measurer,
     load_others,
     measure_pair,
+    with_pri,
 )
 from fijibridge.api.options import check_threshold
 from fijibridge.core.checks import check_number
@@ -62,7 +63,7 @@ def sweep(
     ((0.25, 0.0, 0.25), 0.5)
     """
     options, settings = checked(stated, volume)
-    default = (*DEFAULT_SWEEP_METRICS, "pri") if len(other_references) else DEFAULT_SWEEP_METRICS
+    default = with_pri(DEFAULT_SWEEP_METRICS, other_references)
     asked = [criterion.name for criterion in choose_criteria(options, metrics, volume, default)]
     columns = select([*asked, *(ranked_by(name).name for name in asked)])
     levels = _levels(DEFAULT_THRESHOLDS if thresholds is None else thresholds, options.convention)

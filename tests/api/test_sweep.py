@@ -109,3 +109,9 @@ def test_bad_thresholds(thresholds):
 def test_labels_cannot_be_swept():
     with pytest.raises(fb.InputError, match="holds labels"):
         fb.sweep([[1, 2, 3]], [[1, 2, 3]])
+
+
+@pytest.mark.parametrize("function", [fb.evaluate, fb.sweep])
+def test_a_further_reference_outside_a_list_is_refused(function, tmp_path):
+    with pytest.raises(fb.InputError, match="takes a list"):
+        function([[1, 0]], [[1, 0]], other_references=tmp_path / "other.tif")
