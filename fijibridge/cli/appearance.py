@@ -9,6 +9,7 @@ import click
 from click.core import ParameterSource
 
 import fijibridge as fb
+from fijibridge.cli.options import numbers
 from fijibridge.cli.output import emit, json_option
 
 _FIGURE_SUFFIXES = (".png", ".pdf", ".svg")
@@ -20,10 +21,6 @@ def _figure_path(context: click.Context, parameter: click.Parameter, path: Path 
     if path is not None and path.suffix.lower() not in _FIGURE_SUFFIXES:
         raise click.BadParameter(f"the name must end in {', '.join(_FIGURE_SUFFIXES)}.")
     return path
-
-
-def _numbers(text: str) -> list[float]:
-    return [float(number) for number in text.split(",")]
 
 
 def _shared(function: Callable[..., None]) -> Callable[..., None]:
@@ -128,9 +125,9 @@ def score(synthetic: tuple[Path, ...], sheet: Path | None, as_json: bool, **opti
 @command.command()
 @_training
 @click.option(
-    "--levels", type=_numbers, default="0,0.25,0.5,1,2,3,4", metavar="D,...", help="Mean displacements in pixels."
+    "--levels", type=numbers, default="0,0.25,0.5,1,2,3,4", metavar="D,...", help="Mean displacements in pixels."
 )
-@click.option("--radii", type=_numbers, default="1,1.5,2.1,3.7", metavar="R,...", help="Shuffle radii in pixels.")
+@click.option("--radii", type=numbers, default="1,1.5,2.1,3.7", metavar="R,...", help="Shuffle radii in pixels.")
 @click.option("--repeats", default=10, help="Sets of random warps.")
 @_plot
 @_shared
