@@ -28,6 +28,7 @@ def read_rois(path: PathLike) -> list[ImagejRoi]:
         if path.suffix.lower() != ".zip":
             return [_named(path.read_bytes(), path.name)]
         with zipfile.ZipFile(path) as archive:
+            _check_directory(archive)
             # macOS adds a hidden twin of each file when it compresses a folder.
             entries = [
                 entry
@@ -37,6 +38,15 @@ def read_rois(path: PathLike) -> list[ImagejRoi]:
             if sum(entry.file_size for entry in entries) > MAX_ROI_BYTES:
                 raise InputError(f"{path} unpacks to more than the limit of {MAX_ROI_BYTES:,} bytes.")
             return [_named(archive.read(entry), entry.filename) for entry in entries]
+
+
+def _check_directory(archive: zipfile.ZipFile) -> None:
+    """No checksum covers a zip's directory, where a damaged name or length would hide ROIs."""
+    for entry in archive.infolist():
+        if b"PK\1\2" in entry.comment + entry.extra:
+            raise zipfile.BadZipFile("its directory's entries overlap")
+        if not entry.filename.lower().endswith(".roi"):
+            archive.open(entry).close()  # compares the name with the one beside the data
 
 
 def _named(data: bytes, file_name: str) -> ImagejRoi:

@@ -1,5 +1,6 @@
 """ROI files as labels. The expected masks are ImageJ 1.54p's, from tests/scripts/jython/record_rois.py."""
 
+import contextlib
 import io
 import zipfile
 from pathlib import Path
@@ -10,7 +11,7 @@ import tifffile
 from roifile import ROI_SUBTYPE, ROI_TYPE, ImagejRoi, roiwrite
 
 import fijibridge as fb
-from fijibridge.images.rois import draw_rois
+from fijibridge.images.rois import draw_rois, read_rois
 
 RECORDED = Path(__file__).parents[1] / "data" / "imagej-rois"
 
@@ -101,3 +102,15 @@ def test_a_damaged_file_is_refused(tmp_path):
     (tmp_path / "RoiSet.zip").write_bytes((RECORDED / "RoiSet.zip").read_bytes()[:999])
     with pytest.raises(fb.InputError, match=r"RoiSet\.zip"):
         draw_rois(tmp_path / "RoiSet.zip", (4, 4))
+
+
+def test_a_damaged_zip_directory_never_loses_a_roi(tmp_path):
+    path = tmp_path / "RoiSet.zip"
+    with zipfile.ZipFile(path, "w") as archive:
+        for name in "abc":
+            archive.writestr(f"{name}.roi", ImagejRoi.frompoints([[1, 1], [5, 1], [5, 5]]).tobytes())
+    whole = path.read_bytes()
+    for at in range(whole.index(b"PK\1\2"), len(whole)):
+        path.write_bytes(whole[:at] + bytes([whole[at] ^ 64]) + whole[at + 1 :])
+        with contextlib.suppress(fb.InputError):
+            assert len(read_rois(path)) == 3, at
