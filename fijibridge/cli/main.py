@@ -9,6 +9,7 @@ from typing import Any
 
 import click
 
+from fijibridge.cli.output import with_flags
 from fijibridge.core.errors import FijiBridgeError
 from fijibridge.core.progress import show_progress
 from fijibridge.core.version import __version__
@@ -35,7 +36,8 @@ class _Commands(click.Group):
         try:
             return super().invoke(ctx)
         except FijiBridgeError as error:
-            raise _Refusal(" ".join(str(error).splitlines())) from error
+            command = self.get_command(ctx, ctx.invoked_subcommand or "") or self
+            raise _Refusal(with_flags(" ".join(str(error).splitlines()), command)) from error
         except MemoryError as error:
             raise _Refusal("Out of memory; score fewer slices at a time, or use a larger machine.") from error
         except KeyboardInterrupt:

@@ -52,7 +52,7 @@ def test_the_list_as_json(cli_json):
     [
         (["score", "--isbi", "-t", "0.4"], "--threshold"),
         (["score", "--metrics", "dise"], "did you mean dice"),
-        (["score", "--iou", "50"], "`iou`"),
+        (["score", "--iou", "50"], "--iou must"),
         (["sweep", "--thresholds", "0:255:5"], "from 0 to 1"),
     ],
 )
