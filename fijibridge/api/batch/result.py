@@ -16,6 +16,7 @@ from fijibridge.core.tables import write_csv
 Table = tuple[dict[str, Any], ...]
 
 PAIR_COLUMNS = ("name", "method", "reference", "proposal")
+SCALED = ", from integers scaled like the method's other files"  # ends the reading of a dark probability map
 READING_COLUMNS = ("informedness", "unit", "slices_left_out", "reference_read_as", "proposal_read_as")
 
 
@@ -69,6 +70,8 @@ class BatchResult:
             if failed[method]:
                 notes.append(f"{method}: its summary leaves out the pairs that failed ({failed[method]}).")
             readings = {row["proposal_read_as"] for row in self.rows if row["method"] == method}
+            if any(reading.endswith(SCALED) for reading in readings):
+                notes.append(f"{method}: dark files were read as probabilities, like most of its others.")
             if all(any(f", {kind}" in reading for reading in readings) for kind in ("labels", "probability")):
                 notes.append(f"{method}: some files were read as labels and some as probabilities; state their `kind`.")
         for one in self.summary:

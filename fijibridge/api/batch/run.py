@@ -3,9 +3,11 @@
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import nullcontext
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Unpack
 
+from fijibridge.api.batch.dark import dark_probabilities
 from fijibridge.api.batch.journal import Journal, open_journal
 from fijibridge.api.batch.pairing import Job, find_pairs, is_collection
 from fijibridge.api.batch.result import PAIR_COLUMNS, READING_COLUMNS, BatchResult
@@ -78,6 +80,10 @@ def batch(
 
     with nullcontext() if out is None else open_journal(Path(out)) as journal:
         outcomes, resumed = _outcomes(jobs, scorer, journal)
+        if dark := dark_probabilities(jobs, outcomes):
+            again, _ = _outcomes([jobs[place] for place in dark], replace(scorer, scaled=True), journal)
+            for place, outcome in zip(dark, again, strict=True):
+                outcomes[place] = outcome
         rows, failed = [], []
         for job, outcome in zip(jobs, outcomes, strict=True):
             pair = {column: getattr(job, column) for column in PAIR_COLUMNS}

@@ -4,7 +4,7 @@ import hashlib
 import os
 import sys
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -14,13 +14,16 @@ import numpy as np
 from fijibridge.api.batch.forking import quick_map
 from fijibridge.api.batch.journal import row_key
 from fijibridge.api.batch.pairing import Job
+from fijibridge.api.batch.result import SCALED
 from fijibridge.api.evaluate import evaluate
+from fijibridge.api.inputs import to_image
 from fijibridge.core.errors import EngineError, FijiBridgeError
 from fijibridge.core.paths import is_path
 from fijibridge.core.progress import progress
 from fijibridge.core.spread import on_cluster, spread
 from fijibridge.core.threads import thread_count
 from fijibridge.core.version import __version__
+from fijibridge.images.image import Image
 from fijibridge.images.memory import VolumeTooLargeError, sharing_memory
 
 Outcome = dict[str, Any] | str  # a row's values, or why it has none
@@ -36,6 +39,7 @@ class Scorer:
     options: Mapping[str, Any]
     region: Any  # for the pairs that have none of their own: a path, an Image or None
     folder: Path
+    scaled: bool = False  # the proposals are integer probabilities, whatever they look like
 
     def keys(self, jobs: Sequence[Job]) -> list[str]:
         """The journal's key of each pair."""
@@ -43,7 +47,7 @@ class Scorer:
         region = None if drawn is None else (drawn.shape, drawn.dtype, hashlib.sha256(drawn.data).hexdigest())
         fiji = os.environ.get("FIJIBRIDGE_FIJI") if self.options["engine"] == "fiji" else None
         with np.printoptions(threshold=sys.maxsize):
-            options = repr((__version__, sorted(self.metrics), sorted(self.options.items()), region, fiji))
+            options = repr((__version__, sorted(self.metrics), sorted(self.options.items()), region, fiji, self.scaled))
         return [row_key(options, *filter(is_path, self._inputs(job))) for job in jobs]
 
     def score_all(self, jobs: Sequence[Job]) -> Iterator[tuple[int, Outcome]]:
@@ -71,7 +75,8 @@ class Scorer:
         reference, proposal, region = self._inputs(job)
         try:
             with sharing_memory(sharers):
-                scores = evaluate(reference, proposal, self.metrics, region=region, **self.options)
+                source = _scaled(proposal) if self.scaled else proposal
+                scores = evaluate(reference, source, self.metrics, region=region, **self.options)
         except (VolumeTooLargeError, MemoryError) as error:
             return None if sharers > 1 else _NO_MEMORY if isinstance(error, MemoryError) else str(error)
         except EngineError:
@@ -85,5 +90,11 @@ class Scorer:
             "unit": scores.unit,
             "slices_left_out": max(scores.left_out.values(), default=0),
             "reference_read_as": readings["reference"].removeprefix(f"{reference}: "),
-            "proposal_read_as": readings["proposal"].removeprefix(f"{proposal}: "),
+            "proposal_read_as": readings["proposal"].removeprefix(f"{proposal}: ") + SCALED * self.scaled,
         }
+
+
+def _scaled(path: str) -> Image:
+    image = to_image(path, "the proposal")
+    values = np.asarray(image)
+    return replace(image, data=np.divide(values, np.iinfo(values.dtype).max, dtype=np.float32))

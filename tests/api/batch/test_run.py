@@ -83,6 +83,24 @@ def test_the_table_of_pairs_is_never_overwritten(bars):
     assert read_csv("rows.csv") == [{"reference": "a.tif", "proposal": "a.tif"}]
 
 
+@pytest.mark.parametrize("dtype", [np.uint8, np.uint16])
+@pytest.mark.parametrize("kind", [None, "probability"])
+def test_dark_maps_of_empty_fields_are_read_like_their_methods_others(kind, dtype, tmp_path):
+    bump = np.exp(-np.sum((np.indices((64, 64)) - 30.3) ** 2, axis=0) / 200)
+    top = np.iinfo(dtype).max
+    # Alone, the dark ones would be a mask, labels, and refused.
+    for number, peak in enumerate([top, top, top, 1, 3, 100]):
+        truth = (bump > 0.5) & (peak == top)
+        for folder, image in {"truth": truth, "net": dtype(np.round(bump * peak)), "masks": dtype(truth)}.items():
+            (tmp_path / folder).mkdir(exist_ok=True)
+            np.save(tmp_path / folder / f"{number}.npy", image)
+    for _ in "first", "resumed":
+        methods = [tmp_path / "net", tmp_path / "masks"]
+        result = fb.batch(tmp_path / "truth", methods, "object_f1", out=tmp_path / "out", kind=(None, kind))
+        assert [row["object_f1"] for row in result.rows] == [1] * 12
+        assert result.notes == ["net: dark files were read as probabilities, like most of its others."]
+
+
 def test_a_method_whose_files_were_read_in_two_ways_is_pointed_out(bars):
     bars("r", {"a": 10, "b": 10}), bars("p", {})
     np.save("p/a.npy", np.tile(np.linspace(1, 0, 20), (4, 1)))
