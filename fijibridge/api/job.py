@@ -20,14 +20,13 @@ from fijibridge.criteria.registry import criterion
 from fijibridge.warping.patch import PatchWarp
 from fijibridge.warping.result import WarpingResult
 from fijibridge.warping.rows import member_coordinates
-from fijibridge.warping.types import FLAGS
+from fijibridge.warping.types import NAMES
 
 PROTOCOL = 1
 
 Answer = dict[str, Any]
 
 _PAIR = ("reference", "proposal")
-_TYPE_NAMES = {flag: name for name, flag in FLAGS.items()}
 
 
 def run_job(folder: PathLike) -> None:
@@ -101,7 +100,7 @@ def _errors(result: WarpingResult, warp: PatchWarp) -> list[tuple[Any, ...]]:
     rows = None if warp.object_labels is None else result.rows_of(warp)
     return list(
         zip(
-            [_TYPE_NAMES[flag] for flag in groups.flags.tolist()],
+            [NAMES[flag] for flag in groups.flags.tolist()],
             *np.array([low[0], low[2], low[1], size[2], size[1]]).tolist(),
             [offsets[start:end] for start, end in pairwise(groups.starts.tolist())],
             [""] * starts.size if rows is None else [" | ".join(map(str, row.labels)) for row in rows],

@@ -10,9 +10,10 @@ from llvmlite import ir
 from numba import extending, types
 from numba.core import cgutils
 
+from fijibridge.core.kernels import intrinsic
+
 VECTOR_BYTES = 64
 
-intrinsic: Any = extending.intrinsic  # kernels call these functions without their first argument
 
 _WIDER: dict[Any, Any] = {types.uint8: types.uint16, types.uint16: types.uint32, types.float32: types.float64}
 

@@ -9,6 +9,7 @@ from typing import Any
 
 import numba
 import numpy as np
+from numba import extending
 from numba.core.caching import FunctionCache
 from numba.core.dispatcher import Dispatcher
 from numba.core.runtime import rtsys
@@ -17,6 +18,7 @@ from numba.core.runtime import rtsys
 # in again takes up to a third of a warp's time. This block is never touched, so it costs no memory.
 np.empty(30 * 2**20, np.uint8)
 
+intrinsic: Any = extending.intrinsic  # untyped, since kernels call these without their first argument
 _compile: Any = partial(numba.njit, error_model="numpy", no_cfunc_wrapper=True)
 
 

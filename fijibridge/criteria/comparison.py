@@ -21,6 +21,7 @@ from fijibridge.criteria.thinning import thin_borders
 from fijibridge.images.pair import Patch
 from fijibridge.images.segmentation import Segmentation
 from fijibridge.topology.labelling import label
+from fijibridge.warping.options import PAPER_SHRINK, WarpOptions
 
 if TYPE_CHECKING:
     from fijibridge.warping.patch import PatchWarp, Warper
@@ -72,13 +73,13 @@ class PreparedPatch:
 
     @lazy
     def warper(self) -> "Warper":
-        from fijibridge.warping.patch import Warper, WarpOptions
+        from fijibridge.warping.patch import Warper
 
         return Warper(WarpOptions(convention=self.request.convention), self.patch)
 
     @lazy
     def masked_warper(self) -> "Warper":
-        from fijibridge.warping.patch import PAPER_SHRINK, Warper, WarpOptions
+        from fijibridge.warping.patch import Warper
 
         return Warper(WarpOptions(convention=self.request.convention, max_shrink=PAPER_SHRINK), self.patch)
 

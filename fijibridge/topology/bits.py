@@ -3,9 +3,9 @@
 from typing import Any
 
 from llvmlite import ir
-from numba import extending, types
+from numba import types
 
-intrinsic: Any = extending.intrinsic  # untyped, since callers leave out the first argument
+from fijibridge.core.kernels import intrinsic
 
 
 def _address(context: Any, builder: Any, array_type: Any, array: Any, byte: Any) -> Any:

@@ -17,7 +17,8 @@ from fijibridge.tws.mismatches import classify, count_types, list_mismatches, pi
 from fijibridge.tws.results import ArrayList, ClassificationStatistics, ClusteredWarpingMismatches, WarpingResults
 from fijibridge.tws.stored import Stored
 from fijibridge.warping import types
-from fijibridge.warping.patch import PatchWarp, Warper, WarpOptions
+from fijibridge.warping.options import WarpOptions
+from fijibridge.warping.patch import PatchWarp, Warper
 
 Value = TypeVar("Value")
 Measure = Callable[[PatchWarp, Warper, float], Value]

@@ -1,4 +1,4 @@
-"""Exact types: what flipping that one pixel of the warped image would do."""
+"""Exact types, named after the change in the whole image's topology that a single flip would cause."""
 
 import numpy as np
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from numbers import Integral, Real
 
+from fijibridge.core.checks import check_choice, check_whole
 from fijibridge.core.errors import InputError
 from fijibridge.warping.types import TYPES
 
@@ -26,12 +27,11 @@ class WarpOptions:
         names = TYPES[3 if self.volume else 2]
         if unknown := [name for name in self.allow if name not in names]:
             raise InputError(f"`allow` takes {', '.join(names)}; not {unknown[0]!r}.")
-        if self.order not in (None, *ORDERS):
-            raise InputError(f"`order` must be one of {', '.join(ORDERS)}, not {self.order!r}.")
+        if self.order is not None:
+            check_choice("order", self.order, ORDERS)
         if self.max_shrink is not None and not (isinstance(self.max_shrink, Real) and float(self.max_shrink) >= 0):
             raise InputError(f"`max_shrink` is a distance in pixels, from 0 up, not {self.max_shrink!r}.")
-        if not isinstance(self.seed, Integral) or int(self.seed) < 0:
-            raise InputError(f"`seed` must be a whole number from 0 up, not {self.seed!r}.")
+        check_whole("seed", self.seed, 0)
         if self.radius is not None and not isinstance(self.radius, Integral):
             raise InputError(f"`radius` must be a whole number, not {self.radius!r}.")
         if self.convention == "exact" and self.radius is not None:

@@ -14,11 +14,9 @@ from fijibridge.warping.descent import Descent
 from fijibridge.warping.exact_types import exact_types
 from fijibridge.warping.groups import Groups, group_pixels
 from fijibridge.warping.matching import matched_overlaps
-from fijibridge.warping.options import PAPER_SHRINK, WarpOptions
+from fijibridge.warping.options import WarpOptions
 from fijibridge.warping.tws_types import tws_types
 from fijibridge.warping.types import FLAGS, GEOMETRIC, TYPES
-
-__all__ = ["PAPER_SHRINK", "PatchWarp", "WarpOptions", "Warper"]
 
 
 @dataclass(frozen=True)

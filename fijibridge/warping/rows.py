@@ -10,9 +10,7 @@ from fijibridge.core.kernels import kernel
 from fijibridge.topology.grid import values_at
 from fijibridge.topology.labelling import label
 from fijibridge.warping.patch import PatchWarp
-from fijibridge.warping.types import FLAGS
-
-_NAMES = {flag: name for name, flag in FLAGS.items()}
+from fijibridge.warping.types import NAMES
 
 
 class ErrorRow(NamedTuple):
@@ -52,7 +50,7 @@ def error_rows(warp: PatchWarp, names: Mapping[int, str]) -> list[ErrorRow]:
     central = places[:, nearest[np.searchsorted(nearest, starts)]]
     low, high = np.minimum.reduceat(places, starts, axis=1), np.maximum.reduceat(places, starts, axis=1)
     numbers = np.array([*central, sizes, low[0], high[0], low[1], high[1], low[2], high[2]]).tolist()
-    kinds = [_NAMES[flag] for flag in groups.flags.tolist()]
+    kinds = [NAMES[flag] for flag in groups.flags.tolist()]
     return list(map(ErrorRow._make, zip(kinds, *numbers, _objects_involved(warp, group, names), strict=True)))
 
 

@@ -27,6 +27,7 @@ TYPES = {
     3: _OF_OBJECTS | _OF_VOLUMES | {"geometric": GEOMETRIC},
 }
 FLAGS = TYPES[2] | TYPES[3]
+NAMES = {flag: name for name, flag in FLAGS.items()}
 
 # Okabe and Ito's palette for colour-blind readers, with two of Paul Tol's colours for the extra types of a volume.
 COLOURS = {

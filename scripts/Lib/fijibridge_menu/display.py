@@ -13,9 +13,10 @@ from ij.measure import ResultsTable
 from ij.plugin.frame import RoiManager
 from ij.process import LUT, Blitter
 from java.awt import Color, EventQueue
-from java.io import File
+from java.io import File, IOException
 from java.lang import String
-from java.nio.file import Files
+from java.nio.file import Files, StandardCopyOption
+from javax.imageio import ImageIO
 
 from fijibridge_menu import planes
 from fijibridge_menu.errors import TYPES, error_rois, is_error_roi, save_rois
@@ -53,8 +54,7 @@ class Output(object):
     def table(self, title, rows, collect=False, quiet=False):
         """With `collect`, the rows join those in the window of that title. A `quiet` table is never printed."""
         check_escape()
-        if self.folder is not None:
-            Files.write(self._file(title, "csv").toPath(), String(_csv(rows)).getBytes("UTF-8"))
+        self._save(title, "csv", lambda file: Files.write(file.toPath(), String(_csv(rows)).getBytes("UTF-8")))
         if not HEADLESS:
             _show_table(title, rows, collect)
         elif not quiet:
@@ -66,8 +66,7 @@ class Output(object):
         self._image("errors", _error_image(warp, like))
         self.table("Warping Errors", _error_rows(warp.errors), quiet=True)
         rois = error_rois(warp.errors, like)
-        if self.folder is not None:
-            save_rois(rois, self._file("RoiSet", "zip").getPath())
+        self._save("RoiSet", "zip", lambda file: save_rois(rois, file.getPath()))
         if not HEADLESS:
             _replace_error_rois(rois)
 
@@ -88,20 +87,31 @@ class Output(object):
         plot.setLineWidth(1)
         plot.addLegend("\n".join(legend), "auto transparent")
         plot.setLimitsToFit(False)
-        if self.folder is not None:
-            FileSaver(plot.getImagePlus()).saveAsPng(self._file("Threshold Sweep", "png").getPath())
+        self._save("Threshold Sweep", "png", lambda file: ImageIO.write(plot.getImagePlus().bufferedImage, "png", file))
         if not HEADLESS:
             plot.show()
 
     def _image(self, name, image):
-        if self.folder is not None and not FileSaver(image).saveAsTiff(self._file(name, "tif").getPath()):
-            raise Refusal("Cannot write to %s." % self.folder.getPath())
+        self._save(name, "tif", lambda file: FileSaver(image).saveAsTiff(file.getPath()))
+        image.setFileInfo(None)  # it names the unfinished file
         if not HEADLESS:
             image.setTitle(WindowManager.makeUniqueName("%s %s" % (self.stem, name)))
             image.show()
 
-    def _file(self, name, suffix):
-        return File(self.folder, re.sub(r'[\\/:*?"<>|]', "_", "%s - %s.%s" % (self.stem, name, suffix)))
+    def _save(self, name, suffix, write):
+        """If there is a folder. A file gets its name only once it is whole."""
+        if self.folder is None:
+            return
+        file = File(self.folder, re.sub(r'[\\/:*?"<>|]', "_", "%s - %s.%s" % (self.stem, name, suffix)))
+        unfinished = File(self.folder, "." + file.getName())
+        try:
+            if write(unfinished) is False:
+                raise IOException("ImageJ could not save it")
+            Files.move(unfinished.toPath(), file.toPath(), StandardCopyOption.ATOMIC_MOVE)
+        except IOException as error:
+            raise Refusal("Cannot write %s: %s." % (file.getPath(), error.getMessage()))
+        finally:
+            unfinished.delete()
 
 
 def _error_image(warp, like):
