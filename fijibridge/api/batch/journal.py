@@ -1,10 +1,12 @@
 """The record of finished rows, from which a stopped batch resumes.
 
-It is JSON Lines: a header, then ``{"key": ..., "values": ...}`` for each row as it finishes. Lines are only ever added.
+It is JSON Lines: a header, then ``{"key": ..., "values": ..., "crc": ...}`` for each row as it finishes. Lines are only
+ever added.
 """
 
 import hashlib
 import json
+import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
@@ -34,12 +36,13 @@ class Journal:
                 whole_lines += len(line)
                 with suppress(ValueError, KeyError, TypeError):  # a damaged row is scored again
                     entry = json.loads(line)
-                    self.done[entry["key"]] = dict(entry["values"])
+                    if entry["crc"] == _checksum(entry["values"]):
+                        self.done[entry["key"]] = dict(entry["values"])
         file.truncate(whole_lines)
 
     def add(self, key: str, values: dict[str, Any]) -> None:
         with _writing(self._path):
-            self._file.write(json.dumps({"key": key, "values": values}).encode() + b"\n")
+            self._file.write(json.dumps({"key": key, "values": values, "crc": _checksum(values)}).encode() + b"\n")
             self._file.flush()
 
 
@@ -65,6 +68,10 @@ def open_journal(folder: Path) -> Iterator[Journal]:
 def row_key(options: str, *paths: PathLike) -> str:
     """A digest that changes with the options, and whenever one of the files is written to or replaced."""
     return hashlib.sha256(ascii((options, [(path, _stamps(path)) for path in paths])).encode()).hexdigest()
+
+
+def _checksum(values: dict[str, Any]) -> int:
+    return zlib.crc32(json.dumps(values).encode())
 
 
 def _stamps(location: PathLike) -> list[tuple[Any, ...]]:

@@ -87,6 +87,14 @@ def test_a_journal_cut_anywhere_keeps_its_whole_rows(run):
         assert JOURNAL.read_bytes() == whole
 
 
+@pytest.mark.parametrize("damaged", ['"dice": 9', '"dice": "x", "y": 0'])
+def test_a_row_with_an_altered_value_is_scored_again(run, damaged):
+    rows = run().rows
+    JOURNAL.write_text(JOURNAL.read_text().replace('"dice": 0', damaged, 1))
+    again = run()
+    assert again.rows == rows and again.resumed == len(rows) - 1
+
+
 def test_a_damaged_row_is_scored_again(run):
     expected = run().rows
     header, first, second, third = JOURNAL.read_bytes().splitlines(keepends=True)
