@@ -6,6 +6,7 @@ import tracemalloc
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import median
 
 Work = Callable[[], object]
 
@@ -52,6 +53,10 @@ def peak_bytes(work: Work) -> int:
 
 
 def compare(name: str, ours: Work, peer: str = "", theirs: Work | None = None, target: float | None = None) -> Row:
-    """Time `ours` and `theirs` in the same way, one after the other."""
-    peak_bytes(ours)  # compiles, so that neither figure includes compilation
-    return Row(name, seconds(ours), peak_bytes(ours), peer, seconds(theirs) if theirs else None, target=target)
+    """Time `ours` and `theirs` in the same way. They take turns, so that a machine whose speed drifts slows both."""
+    ours()  # compiles, so that no figure includes compilation
+    turns = [(seconds(ours), seconds(theirs) if theirs else 0.0)]
+    if theirs and max(turns[0]) < 1:
+        turns += [(seconds(ours), seconds(theirs)) for _ in range(2)]
+    own, other = (median(side) for side in zip(*turns, strict=True))
+    return Row(name, own, peak_bytes(ours), peer, other or None, target=target)

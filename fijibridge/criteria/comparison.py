@@ -20,6 +20,7 @@ from fijibridge.criteria.settings import Settings
 from fijibridge.criteria.thinning import thin_borders
 from fijibridge.images.pair import Patch
 from fijibridge.images.segmentation import Segmentation
+from fijibridge.topology.boxes import bounding_box
 from fijibridge.topology.labelling import label
 from fijibridge.warping.options import PAPER_SHRINK, WarpOptions
 
@@ -174,14 +175,23 @@ class Comparison:
     @lazy
     def distances(self) -> Distances:
         exponents = {one.exponent for one in self.prepared.request.criteria if one.exponent}
-        proposal, cutoff = PointSet(self.points, self.patch.spacing), self.settings.baddeley_cutoff or math.inf
-        return measure_distances(self.prepared.points, proposal, self.patch.region, exponents, cutoff)
+        cutoff = self.settings.baddeley_cutoff or math.inf
+        return measure_distances(*self._point_sets(), self.patch.region, exponents, cutoff)
+
+    def _point_sets(self) -> tuple[PointSet, PointSet]:
+        """Cropped to the box around both, unless Baddeley needs every pixel or other thresholds share the map."""
+        reference, request, spacing = self.prepared.points, self.prepared.request, self.patch.spacing
+        if len(request.thresholds) == 1 and not any(one.exponent for one in request.criteria):
+            box = bounding_box(reference.points, self.points)
+            if 0 < self.points[box].size < 0.75 * self.points.size:
+                return PointSet(reference.points[box].copy(), spacing), PointSet(self.points[box].copy(), spacing)
+        return reference, PointSet(self.points, spacing)
 
     @property
     def hausdorff(self) -> float:
         if any(one.basis in ("distances", "fom") for one in self.prepared.request.criteria):
             return self.distances.hausdorff
-        return hausdorff_distance(self.prepared.points, PointSet(self.points, self.patch.spacing))
+        return hausdorff_distance(*self._point_sets())
 
     @property
     def fom(self) -> float:

@@ -10,6 +10,7 @@ from fijibridge.images.image import Calibration
 from fijibridge.images.memory import check_volume_fits
 from fijibridge.images.segmentation import Segmentation
 from fijibridge.images.stack import Stack
+from fijibridge.topology.boxes import bounding_box
 
 
 @dataclass(frozen=True)
@@ -58,7 +59,7 @@ class Pair:
         region = self.annotated(index)
         if region is None:
             return Patch(reference, proposal, None, spacing, (index,))
-        box = _bounding_box(region)
+        box = bounding_box(region)
         inside = None if region[box].all() else np.ascontiguousarray(region[box])
         if isinstance(index, slice):
             start = index.start or 0
@@ -82,11 +83,3 @@ class Pair:
         region = None if self.region is None else self.region.load(index).objects()
         kept = self.reference.not_ignored(index)
         return kept if region is None else region if kept is None else region & kept
-
-
-def _bounding_box(region: np.ndarray) -> tuple[slice, ...]:
-    box = []
-    for axis in range(region.ndim):
-        used = np.flatnonzero(region.any(axis=tuple(other for other in range(region.ndim) if other != axis)))
-        box.append(slice(int(used[0]), int(used[-1]) + 1) if used.size else slice(0, 0))
-    return tuple(box)

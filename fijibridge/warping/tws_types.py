@@ -4,7 +4,8 @@ import numpy as np
 
 from fijibridge.core.kernels import kernel
 from fijibridge.topology.cuts import components_and_cuts, flood_pieces, flood_space
-from fijibridge.topology.grid import Grid, values_at
+from fijibridge.topology.grid import Grid, neighbourhood, values_at
+from fijibridge.topology.simple import CENTRE
 from fijibridge.warping import types
 from fijibridge.warping.exact_types import distinct_neighbours, local_components
 
@@ -27,8 +28,8 @@ def tws_types(
     nodes, component, pieces = components_and_cuts(grid, words, True, positions[cuts])
     objects = distinct_neighbours(nodes, component, positions, grid.all_steps)
     del nodes
-    background = inside & ~words
-    beside_background = np.logical_or.reduce([values_at(background, positions + step) for step in grid.all_steps])
+    beside_background = np.empty(positions.size, bool)
+    _any_neighbour(inside & ~words, grid.strides, positions, beside_background)
     labels = np.where(objects > 0, np.minimum(objects + beside_background, 3), 0)
     if grid.shape == (1, 1):  # TWS takes no label at all for three or more
         labels[:] = 3
@@ -45,6 +46,12 @@ def tws_types(
         )
     flags[in_doubt & splits] = types.SPLIT
     return flags
+
+
+@kernel
+def _any_neighbour(words: np.ndarray, strides: tuple[int, ...], positions: np.ndarray, found: np.ndarray) -> None:
+    for index in range(len(positions)):
+        found[index] = neighbourhood(words, np.int64(positions[index]), strides) & ~(1 << CENTRE) != 0
 
 
 @kernel
