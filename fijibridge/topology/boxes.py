@@ -9,5 +9,5 @@ def bounding_box(*images: np.ndarray) -> tuple[slice, ...]:
     for _ in range(images[0].ndim):
         used = np.flatnonzero(np.any([image.any(axis=tuple(range(1, image.ndim))) for image in images], axis=0))
         box.append(slice(int(used[0]), int(used[-1]) + 1) if used.size else slice(0, 0))
-        images = tuple(image[box[-1]].any(axis=0) for image in images)
+        images = tuple(np.asarray(image[box[-1]].any(axis=0)) for image in images)
     return tuple(box)
