@@ -15,9 +15,8 @@ import tifffile
 import fijibridge as fb
 from benchmarks.bench_tws import warped_in_tws
 from benchmarks.harness import Row, peak_bytes, seconds
-from benchmarks.scenes import SCENES
+from benchmarks.scenes import SCENES, SIDES
 
-SIDES = (64, 512, 5120)
 BUDGET = 0.1
 LABELLED = "dense nuclei"  # which has no threshold to sweep, and which TWS would take for a mask
 

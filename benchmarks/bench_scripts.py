@@ -11,9 +11,11 @@ from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 
+import numpy as np
 import tifffile
 
-from benchmarks.harness import Row, dataset
+from benchmarks.harness import Row, dataset, seconds
+from benchmarks.scenes import SCENES, SIDES
 from tests.scripts.harness import copy_of, has_jython, session
 
 NATIVE, TWS = "native with TWS numbers", "TWS"
@@ -52,6 +54,29 @@ def run() -> Iterator[Row]:
                 running(_FROM_THE_MENU, engine=engine)
         yield from _compare(fiji, "one 512 x 512 slice", one_slice, 1, 5)
         yield from _compare(fiji, "20 slices", stack, 8, 1)
+        yield from _scenes(fiji)
+
+
+def _scenes(fiji: Path) -> Iterator[Row]:
+    """Later calls of the native engine on drawn scenes, from files."""
+    files = {f"{role}_file": fiji / f"{role}.tif" for role in ("reference", "proposal")}
+    commands = [
+        ("Warping Error", "thin vessels", {}),
+        ("Warping Error", "dense nuclei", {}),
+        ("Segmentation Criteria", "dense nuclei", {}),
+        ("Threshold Sweep", "thin vessels", {"start": 0.3, "stop": 0.7, "step": 0.2}),
+    ]
+    for side in SIDES:
+        with session(fiji, window=True, options=()) as running:
+            for command, scene, inputs in commands:
+                for file, image in zip(files.values(), SCENES[scene](side), strict=True):
+                    tifffile.imwrite(file, image if image.dtype == np.uint8 else np.float32(image), imagej=True)
+
+                def call(command: str = command, inputs: dict[str, float] = inputs) -> None:
+                    if messages := running.run(command, engine="native", **files, **inputs):
+                        raise RuntimeError(messages)
+
+                yield Row(f"menu, {command}, {side:,}²: {scene}", seconds(call))
 
 
 def _compare(fiji: Path, size: str, paths: list[Path], target: float, tws_repeats: int) -> Iterator[Row]:
@@ -60,7 +85,7 @@ def _compare(fiji: Path, size: str, paths: list[Path], target: float, tws_repeat
         with session(fiji, window=True, options=()) as running:
             running.show(*paths)
             calls = [running(_FROM_THE_MENU, engine=engine) for _ in range(1 + repeats)]
-            times[engine] = calls[0][0], median(seconds for seconds, _ in calls[1:])
+            times[engine] = calls[0][0], median(taken for taken, _ in calls[1:])
             pixels |= {left for _, left in calls}
             if engine == TWS:
                 alone = median(running(_TWS_ALONE) for _ in range(repeats))

@@ -7,6 +7,7 @@ from scipy import ndimage
 
 Scene = Callable[[int], tuple[np.ndarray, np.ndarray]]
 
+SIDES = (64, 512, 5120)
 _TILE = 1024  # larger scenes repeat, which keeps drawing them quick
 
 
