@@ -12,11 +12,13 @@ from fijibridge.topology.labelling import label
 _TILE = 512
 _SAMPLE_PIXELS = 2**20
 _SMALL_IMAGE = 1024
+_MOST_NESTED_CLASSES = 7
 
 
 def judge(survey: Survey, full_scale: int) -> Literal["labels", "probability"] | None:
     """What an image of three or more whole values within 16 bits looks like; None where it is unclear."""
     values = whole = flat = between = np.intp(0)
+    borders = np.zeros(2, np.intp)
     pieces = pixels = 0
     present = np.zeros(int(survey.high) - int(min(survey.low, 0)) + 1, bool)
     for tile in islice(_varied_tiles(survey), 256):
@@ -28,6 +30,7 @@ def judge(survey: Survey, full_scale: int) -> Literal["labels", "probability"] |
         inner = (tile > survey.low) & (tile < survey.high)
         flat += np.count_nonzero(inner & _flat(tile))
         between += np.count_nonzero(inner)
+        borders += _graded_borders(tile[::4]) + _graded_borders(tile.T[::4])
         pieces += count
         pixels += tile.size
         if pixels >= _SAMPLE_PIXELS:
@@ -39,7 +42,10 @@ def judge(survey: Survey, full_scale: int) -> Literal["labels", "probability"] |
     bright = 2 * survey.high >= full_scale
     # In noise of many levels most values occur once, and so are whole by accident.
     speckled = 2 * pieces > pixels >= _SMALL_IMAGE and whole < values
-    if (2 * whole > values or not values) and not speckled and (not bright or 3 * flat >= between > 0):
+    # So are the level rings of one smooth bump, as in the dark probability map of a nearly empty field.
+    graded = 10 * borders[0] > 9 * borders[1] and np.count_nonzero(present) > _MOST_NESTED_CLASSES
+    grey = speckled or (graded and pixels >= _SMALL_IMAGE)
+    if (2 * whole > values or not values) and not grey and (not bright or 3 * flat >= between > 0):
         return "labels"
     several = np.count_nonzero(present) + (survey.low == 0) > 3
     if bright and survey.low >= 0 and several and 10 * flat < between and not (dense and pieces < 1.5 * values):
@@ -73,6 +79,17 @@ def _piece_sizes(ids: np.ndarray) -> tuple[np.ndarray, np.ndarray, int]:
     largest = np.zeros_like(sizes)
     np.maximum.at(largest, piece_id, piece_size)
     return sizes, largest, count
+
+
+def _graded_borders(lines: np.ndarray) -> np.ndarray:
+    """Of the changes of value along `lines`: how many are by 1 or lie on a slope, and how many there are."""
+    steps = np.diff(lines.astype(np.int32, order="C"))
+    signs = np.sign(steps)
+    graded, onward = steps == signs, signs[:, 1:] == signs[:, :-1]
+    graded[:, 1:] |= onward
+    graded[:, :-1] |= onward
+    changes = steps != 0
+    return np.array([np.count_nonzero(graded & changes), np.count_nonzero(changes)])
 
 
 def _flat(tile: np.ndarray) -> np.ndarray:

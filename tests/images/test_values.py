@@ -12,6 +12,7 @@ RANDOM = np.random.default_rng(0)
 CELLS = oracles.voronoi(0, (128, 128), 40)
 MASK = CELLS % 2 == 0
 SMOOTH = ndimage.gaussian_filter(MASK + RANDOM.normal(0, 0.5, MASK.shape), 1).clip(0, 1)
+RADIUS = np.hypot(*np.indices(MASK.shape) - np.array([60.3, 66.6])[:, None, None])
 ANTIALIASED = ndimage.gaussian_filter(MASK * 1.0, 0.6)
 
 
@@ -42,6 +43,9 @@ def read(values, **options):
         (np.int16(CELLS - 2), "labels"),
         (np.uint8(MASK + 1), "labels"),
         (np.uint8([[1, 1, 2, 3]]), "labels"),
+        (np.uint8((4 - RADIUS / 12).clip(0)), "labels"),  # nested classes
+        (np.uint8(np.arange(64).reshape(8, 8).repeat(16, 0).repeat(16, 1)), "labels"),  # superpixels
+        (np.uint8(np.pad(np.arange(1, 25).repeat(5)[:, None].repeat(20, 1), 9)), "labels"),  # vertebrae
     ],
 )
 def test_what_values_are_taken_for(values, kind):
@@ -64,6 +68,14 @@ def test_what_values_are_taken_for(values, kind):
 def test_unclear_values_ask_for_kind(values):
     with pytest.raises(fb.InputError, match="`kind`"):
         read(values)
+
+
+@pytest.mark.parametrize(("peak", "width"), [(9, 8), (20, 20), (40, 45), (80, 3), (120, 3)])
+def test_the_level_rings_of_a_dark_probability_are_not_taken_for_labels(peak, width):
+    bump = np.uint8(peak * np.exp(-((RADIUS / width) ** 2)))
+    with pytest.raises(fb.InputError, match="`kind`"):
+        read(bump)
+    assert read(bump, kind="probability").kind == "probability"
 
 
 def test_stated_meanings():
