@@ -17,6 +17,7 @@ from fijibridge.core.threads import parallel_map
 
 _FRAME_SIDE = 5
 _DENSE_SIDE = 25
+MOST_SAMPLES = 10**6
 _MOST_DEVIATIONS = 1000
 _IMAGES_A_TASK = 8
 _PIECE = 2048  # pixels of a texture that stay in the cache while every mode is added
@@ -75,7 +76,7 @@ class AppearanceModel:
 
     def sample(self, count: int = 1000, seed: int = 0) -> "Samples":
         """`count` random images, made as they are read. With one seed, a shorter run is the start of a longer one."""
-        return Samples(self, check_whole("count", count, 1), check_whole("seed", seed, 0))
+        return Samples(self, check_whole("count", count, 1, MOST_SAMPLES), check_whole("seed", seed, 0))
 
     def to_dict(self) -> dict[str, Any]:
         summary = {"images": len(self.training), "points": len(self.mean_shape), "modes": self.modes}

@@ -20,7 +20,8 @@ def check_number(name: str, value: Any) -> float:
     return float(value)
 
 
-def check_whole(name: str, value: Any, lowest: int) -> int:
-    if not isinstance(value, Integral) or int(value) < lowest:
-        raise InputError(f"`{name}` must be a whole number from {lowest} up, not {value!r}.")
+def check_whole(name: str, value: Any, lowest: int, highest: float = math.inf) -> int:
+    if not isinstance(value, Integral) or not lowest <= int(value) <= highest:
+        upward = "up" if highest == math.inf else f"to {highest:,}"
+        raise InputError(f"`{name}` must be a whole number from {lowest} {upward}, not {value!r}.")
     return int(value)

@@ -98,6 +98,8 @@ def test_each_command_runs_with_no_data(cli, arguments, word):
         ("validate training", "landmarks"),
         ("validate --levels 1,x", "--levels"),
         ("validate --levels 0", "above 0"),
+        ("validate --repeats 1001", "to 1,000,"),
+        *((f"{command} --count 1000001", "to 1,000,000") for command in ("score", "validate", "compare")),
         ("compare training good.npy", "two or more"),
         ("compare training --reference 6", "0 to 5"),
         ("compare training --radius 0", "radius"),

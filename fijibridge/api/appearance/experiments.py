@@ -10,11 +10,13 @@ from fijibridge.api.appearance.models import aligned, checked_reference, chosen_
 from fijibridge.api.appearance.scoring import check_alpha, score_against
 from fijibridge.appearance import registration
 from fijibridge.appearance.comparison import ModelComparison, compare
-from fijibridge.appearance.model import build, dense_shapes
+from fijibridge.appearance.model import MOST_SAMPLES, build, dense_shapes
 from fijibridge.appearance.shuffle import offsets
 from fijibridge.appearance.validation import Validation, validate
 from fijibridge.core.checks import check_number, check_whole
 from fijibridge.core.errors import InputError
+
+_MOST_REPEATS = 1000
 
 
 def validate_measures(
@@ -63,9 +65,9 @@ def validate_measures(
     options: dict[str, Any] = {
         "levels": steps,
         "radii": tuple(check_number("radii", radius) for radius in np.ravel(radii).tolist()),
-        "repeats": check_whole("repeats", repeats, 1),
+        "repeats": check_whole("repeats", repeats, 1, _MOST_REPEATS),
         "modes": check_whole("modes", modes, 0),
-        "count": check_whole("count", count, 1),
+        "count": check_whole("count", count, 1, MOST_SAMPLES),
         "symmetric": symmetric,
         "seed": check_whole("seed", seed, 0),
     }
@@ -111,8 +113,9 @@ def compare_registrations(
     ['unregistered', 'pairwise', 'groupwise-mean', 'groupwise-model', 'landmarks']
     """
     check_alpha(alpha)
-    for name, value, lowest in (("modes", modes, 0), ("count", count, 1), ("seed", seed, 0)):
-        check_whole(name, value, lowest)
+    check_whole("modes", modes, 0)
+    check_whole("count", count, 1, MOST_SAMPLES)
+    check_whole("seed", seed, 0)
     training = aligned(load_training(images, channel, landmarks, origin, first))
     images, landmarks, shape = training.images, training.landmarks, training.images.shape[1:]
     offsets(radius, shape)  # refuses a bad radius before the slow part

@@ -22,6 +22,8 @@ from fijibridge.core.checks import check_choice, check_whole
 from fijibridge.core.errors import InputError
 from fijibridge.core.provenance import Provenance
 
+_MOST_DRAWN_PIXELS = 2**30
+
 
 def draw_phantoms(count: int = 36, size: int = 96, seed: int = 0) -> tuple[np.ndarray, np.ndarray]:
     """Head-like 8-bit images that vary in shape and brightness, and 48 exact landmarks in each.
@@ -32,7 +34,8 @@ def draw_phantoms(count: int = 36, size: int = 96, seed: int = 0) -> tuple[np.nd
     >>> images.shape, landmarks.shape
     ((5, 64, 64), (5, 48, 2))
     """
-    return drawn.draw(check_whole("count", count, 1), check_whole("size", size, 16), check_whole("seed", seed, 0))
+    size = check_whole("size", size, 16, 4096)
+    return drawn.draw(check_whole("count", count, 1, _MOST_DRAWN_PIXELS // size**2), size, check_whole("seed", seed, 0))
 
 
 def aligned(training: Training) -> Training:
