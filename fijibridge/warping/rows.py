@@ -65,11 +65,14 @@ def _objects_involved(warp: PatchWarp, group: np.ndarray, names: Mapping[int, st
     found = []
     for step in (0, *touching):
         owner = owners[members + step] * (is_background if step else 1)
-        found.append(np.unique((group << 32 | owner)[owner > 0]))
-    pairs = np.unique(np.concatenate(found))
+        found.append((group << 32 | owner)[owner > 0])
+    pairs = np.sort(np.concatenate(found))
+    pairs = pairs[np.diff(pairs, prepend=0) != 0]  # np.unique would hash them, at ten times the cost
     objects = pairs & 0xFFFFFFFF
     labels = (objects if warp.object_labels is None else warp.object_labels[objects - 1]).tolist()
     ends = np.searchsorted(pairs >> 32, np.arange(group[-1] + 2)).tolist()
+    if warp.object_labels is None:  # sorted and distinct already, and not the numbers that ROIs have names for
+        return [tuple(labels[start:end]) for start, end in pairwise(ends)]
     return [tuple(names.get(one, one) for one in sorted(set(labels[start:end]))) for start, end in pairwise(ends)]
 
 

@@ -114,3 +114,11 @@ def test_a_damaged_zip_directory_never_loses_a_roi(tmp_path):
         path.write_bytes(whole[:at] + bytes([whole[at] ^ 64]) + whole[at + 1 :])
         with contextlib.suppress(fb.InputError):
             assert len(read_rois(path)) == 3, at
+
+
+def test_rois_read_as_one_mask_lend_no_names_to_its_objects(roi_set):
+    path = roi_set(rectangle("lower", 1, 6, 4, 9), rectangle("upper", 1, 1, 4, 4))
+    only_lower = np.zeros((10, 10), bool)
+    only_lower[6:9, 1:4] = True
+    assert fb.warping_error(path, only_lower).errors[0].labels == ("upper",)
+    assert fb.warping_error(path, only_lower, kind="binary").errors[0].labels == (1,)
