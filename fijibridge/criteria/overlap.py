@@ -46,8 +46,7 @@ class OverlapTable:
     @classmethod
     def from_cells(cls, reference: np.ndarray, proposal: np.ndarray, counts: np.ndarray) -> Self:
         """The table of (reference label, proposal label, pixels) entries in any order; repeats add up."""
-        reference_labels, rows = np.unique(reference, return_inverse=True)
-        proposal_labels, columns = np.unique(proposal, return_inverse=True)
+        (reference_labels, rows), (proposal_labels, columns) = _ranked(reference), _ranked(proposal)
         order = np.argsort(rows * len(proposal_labels) + columns)
         merged = _merge(rows[order], columns[order], counts[order], len(reference_labels), len(proposal_labels))
         return cls(reference_labels, proposal_labels, *merged)
@@ -91,6 +90,15 @@ class Margins:
     @property
     def pixels(self) -> int:
         return int(self.counts.sum()) + int(self.singletons.sum())
+
+
+def _ranked(labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The distinct labels, rising, and each label's place among them. Objects counted from 1 need no sorting."""
+    if not len(labels) or labels.min() < 0 or labels.max() > 2 * len(labels):
+        return np.unique(labels, return_inverse=True)
+    present, places = np.zeros(int(labels.max()) + 1, bool), labels.astype(np.intp, copy=False)
+    present[places] = True
+    return np.flatnonzero(present).astype(labels.dtype), (np.cumsum(present) - 1)[places]
 
 
 def _joined(labels: tuple[np.ndarray, ...]) -> np.ndarray:
