@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
@@ -52,7 +53,8 @@ def measure_patch(patch: Patch, request: Request) -> list[Measurement]:
     return [measure(first), *(parallel_map if patch.size <= _MOST_PIXELS_AT_ONCE else map)(measure, rest)]
 
 
-def measure_comparison(comparison: Comparison, criteria: Sequence[Criterion], size: int, worst: int = 0) -> Measurement:
+def measure_comparison(comparison: Any, criteria: Sequence[Criterion], size: int, worst: int = 0) -> Measurement:
+    """`comparison` is a `Comparison`, or the Fiji engine's, which has the same bases."""
     values, counts = {}, {}
     for criterion in criteria:
         if (basis := getattr(comparison, criterion.basis)) is not None:

@@ -174,13 +174,18 @@ def criterion(name: str) -> Criterion:
     raise InputError(f"There is no metric {name!r}; {hint}`fijibridge score --list` names them all.")
 
 
+def listed_names(metrics: str | Iterable[str]) -> list[str]:
+    """The names in a list or in one string with commas, in lower case."""
+    listed = metrics.split(",") if isinstance(metrics, str) else metrics
+    return list(filter(None, (str(name).strip().lower() for name in listed)))
+
+
 def select(
     metrics: str | Iterable[str] | None, volume: bool = False, default: Iterable[str] = DEFAULT_METRICS
 ) -> list[Criterion]:
     """The criteria in a list of names or in one string with commas, each once; ``all`` is every one that applies."""
-    listed = metrics.split(",") if isinstance(metrics, str) else default if metrics is None else metrics
     chosen: dict[str, Criterion] = {}
-    for name in filter(None, (str(name).strip().lower() for name in listed)):
+    for name in listed_names(default if metrics is None else metrics):
         if name == "all":
             chosen |= {one.name: one for one in _ALL if not (volume and one.planar)}
             continue

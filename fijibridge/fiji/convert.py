@@ -7,6 +7,7 @@ import numpy as np
 from fijibridge.core.errors import InputError
 from fijibridge.fiji.calls import java_errors
 from fijibridge.fiji.jvm import java_class
+from fijibridge.images.attributes import calibration_along
 from fijibridge.images.image import Calibration, Image, check_size, guess_axes
 
 # Java has no unsigned types, so ImageJ keeps the same bits in signed ones.
@@ -110,9 +111,7 @@ def _from_imgplus(image: Any, is_rgb: bool) -> Image:
     check_size(name, shape, axes)
     spatial = [java_axes[axes.index(axis)] if axis in axes else None for axis in "ZYX"]
     steps = [1 if axis is None else abs(axis.averageScale(0, 1)) for axis in spatial]
-    units = [axis and axis.unit() for axis in spatial]
-    unit = units[-1] or ("pixel" if steps == [1, 1, 1] else "unit")
-    calibration = Calibration.of(steps, [str(own or unit) for own in units])
+    calibration = calibration_along("ZYX", steps, [axis and str(axis.unit() or "") for axis in spatial])
     data = _imglib_values(image, shape)
     if data.dtype == np.uint16 and data.min() == 0x8000:
         raise InputError(f"{name} looks like signed 16-bit, whose offset a Dataset loses; pass the ImagePlus or file.")

@@ -13,8 +13,8 @@ from fijibridge.core.threads import parallel_map
 from fijibridge.criteria.comparison import Request
 from fijibridge.criteria.confusion import Confusion
 from fijibridge.criteria.information import Entropies
-from fijibridge.criteria.measuring import Measurement
-from fijibridge.criteria.registry import Criterion, select
+from fijibridge.criteria.measuring import Measurement, measure_comparison
+from fijibridge.criteria.registry import Criterion, listed_names, select
 from fijibridge.criteria.settings import Settings
 from fijibridge.fiji.calls import call, metric
 from fijibridge.fiji.convert import array_to_imageplus, imageplus_to_array, to_processor
@@ -38,8 +38,7 @@ def select_in_tws(metrics: str | Iterable[str] | None, default: Iterable[str]) -
     """`registry.select`, where the default and ``all`` hold only what TWS has, and naming anything else is an error."""
     if metrics is None:
         metrics = [name for name in default if name in (*TWS_CRITERIA, "pri")]  # other references ask for pri
-    names = [str(name).strip().lower() for name in (metrics.split(",") if isinstance(metrics, str) else metrics)]
-    criteria = select([one for name in names for one in (TWS_CRITERIA if name == "all" else [name])])
+    criteria = select([one for name in listed_names(metrics) for one in (TWS_CRITERIA if name == "all" else [name])])
     _check_request(Request(criteria))
     return criteria
 
@@ -59,10 +58,7 @@ def measure_patch(patch: Patch, request: Request) -> list[Measurement]:
     reference = _Reference(patch)
 
     def measure(threshold: float) -> Measurement:
-        comparison = _Comparison(reference, threshold)
-        bases = {one: basis for one in request.criteria if (basis := getattr(comparison, one.basis)) is not None}
-        values = {one.name: float(one.value(basis)) for one, basis in bases.items()}
-        return Measurement(patch.size, values, {one.basis: basis for one, basis in bases.items() if one.pooled})
+        return measure_comparison(_Comparison(reference, threshold), request.criteria, patch.size)
 
     return list(parallel_map(measure, request.thresholds))
 
