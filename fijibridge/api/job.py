@@ -19,7 +19,7 @@ from fijibridge.core.provenance import strict_json
 from fijibridge.criteria.registry import criterion
 from fijibridge.warping.patch import PatchWarp
 from fijibridge.warping.result import WarpingResult
-from fijibridge.warping.rows import member_coordinates
+from fijibridge.warping.rows import error_boxes
 from fijibridge.warping.types import NAMES
 
 PROTOCOL = 1
@@ -91,10 +91,8 @@ def _errors(result: WarpingResult, warp: PatchWarp) -> list[tuple[Any, ...]]:
     groups = warp.groups
     if not groups.flags.size:
         return []
-    places, starts = member_coordinates(warp), groups.starts[:-1]
-    low = np.minimum.reduceat(places, starts, axis=1)
-    size = np.maximum.reduceat(places, starts, axis=1) - low + 1
-    group = np.repeat(np.arange(starts.size), np.diff(groups.starts))
+    places, group, low, high = error_boxes(warp)
+    size = high - low + 1
     _, y, x = places - low[:, group]
     offsets = (y * size[2, group] + x).tolist()
     rows = None if warp.object_labels is None else result.rows_of(warp)
@@ -103,7 +101,7 @@ def _errors(result: WarpingResult, warp: PatchWarp) -> list[tuple[Any, ...]]:
             [NAMES[flag] for flag in groups.flags.tolist()],
             *np.array([low[0], low[2], low[1], size[2], size[1]]).tolist(),
             [offsets[start:end] for start, end in pairwise(groups.starts.tolist())],
-            [""] * starts.size if rows is None else [" | ".join(map(str, row.labels)) for row in rows],
+            [""] * groups.flags.size if rows is None else [" | ".join(map(str, row.labels)) for row in rows],
             strict=True,
         )
     )

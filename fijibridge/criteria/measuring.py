@@ -12,7 +12,7 @@ from fijibridge.criteria.comparison import Comparison, PreparedPatch, Request
 from fijibridge.criteria.confusion import Confusion
 from fijibridge.criteria.information import vi_by_segment
 from fijibridge.criteria.registry import Criterion
-from fijibridge.images.pair import Patch
+from fijibridge.images.pair import Patch, window_origin
 
 _MOST_PIXELS_AT_ONCE = 1 << 22  # above this, threads share the work on one threshold, which takes less memory
 
@@ -89,12 +89,12 @@ def _worst_objects(comparison: Comparison, count: int) -> list[Contribution]:
         ("split", split_bits, table.reference_labels, table.reference_sizes, comparison.prepared.regions),
         ("merge", merge_bits, table.proposal_labels, table.proposal_sizes, comparison.regions),
     )
-    corner: list[int] = [part.start if isinstance(part, slice) else part for part in patch.window] + [0, 0, 0]
+    corner = window_origin(patch.window)
     worst = []
     for name, bits, labels, sizes, image in sides:
         for index in np.argsort(-bits, kind="stable")[: min(count, np.count_nonzero(bits))]:
             found = image == int(labels[index])
             first = np.unravel_index(np.argmax(found if patch.region is None else found & patch.region), image.shape)
-            z, y, x = (start + step for start, step in zip(corner, [0, *map(int, first)][-3:], strict=False))
+            z, y, x = (start + step for start, step in zip(corner, [0, *map(int, first)][-3:], strict=True))
             worst.append(Contribution(name, int(labels[index]), float(bits[index]), int(sizes[index]), z, y, x))
     return worst

@@ -13,6 +13,11 @@ from fijibridge.images.stack import Stack
 from fijibridge.topology.boxes import bounding_box
 
 
+def window_origin(window: tuple[int | slice, ...]) -> list[int]:
+    """The slice, row and column of the stack at which a patch's `window` starts."""
+    return [part.start or 0 if isinstance(part, slice) else part for part in (*window, 0, 0, 0)[:3]]
+
+
 @dataclass(frozen=True)
 class Patch:
     """One slice (2D) or the whole volume (3D) in memory, cropped to what was annotated.

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fijibridge.core.kernels import kernel
+from fijibridge.images.pair import window_origin
 from fijibridge.topology.grid import values_at
 from fijibridge.topology.labelling import label
 from fijibridge.warping.patch import PatchWarp
@@ -32,10 +33,16 @@ class ErrorRow(NamedTuple):
 
 def member_coordinates(warp: PatchWarp) -> np.ndarray:
     """Slice, y and x in the whole stack for each of ``warp.groups.members``, as three rows."""
-    window = (*warp.window, 0, 0, 0)[:3]
-    origin = np.array([part.start or 0 if isinstance(part, slice) else part for part in window])
+    origin = np.array(window_origin(warp.window))
     local = warp.grid.coordinates(warp.groups.members)
     return np.array([np.zeros_like(local[0]), *local][-3:]) + origin[:, None]
+
+
+def error_boxes(warp: PatchWarp) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+    """`member_coordinates`, the error that each member is in, and each error's least and largest coordinates."""
+    places, starts = member_coordinates(warp), warp.groups.starts[:-1]
+    group = np.repeat(np.arange(starts.size), np.diff(warp.groups.starts))
+    return places, group, np.minimum.reduceat(places, starts, axis=1), np.maximum.reduceat(places, starts, axis=1)
 
 
 def error_rows(warp: PatchWarp, names: Mapping[int, str]) -> list[ErrorRow]:
@@ -43,12 +50,11 @@ def error_rows(warp: PatchWarp, names: Mapping[int, str]) -> list[ErrorRow]:
     groups = warp.groups
     if not groups.flags.size:
         return []
-    starts, sizes, places = groups.starts[:-1], np.diff(groups.starts), member_coordinates(warp)
-    group = np.repeat(np.arange(sizes.size), sizes)
+    starts, sizes = groups.starts[:-1], np.diff(groups.starts)
+    places, group, low, high = error_boxes(warp)
     off_centre = ((places - (np.add.reduceat(places, starts, axis=1) / sizes)[:, group]) ** 2).sum(axis=0)
     nearest = np.flatnonzero(off_centre == np.minimum.reduceat(off_centre, starts)[group])
     central = places[:, nearest[np.searchsorted(nearest, starts)]]
-    low, high = np.minimum.reduceat(places, starts, axis=1), np.maximum.reduceat(places, starts, axis=1)
     numbers = np.array([*central, sizes, low[0], high[0], low[1], high[1], low[2], high[2]]).tolist()
     kinds = [NAMES[flag] for flag in groups.flags.tolist()]
     return list(map(ErrorRow._make, zip(kinds, *numbers, _objects_involved(warp, group, names), strict=True)))
