@@ -9,7 +9,7 @@ import click
 from click.core import ParameterSource
 
 import fijibridge as fb
-from fijibridge.cli.options import numbers
+from fijibridge.cli.options import numbers, with_options
 from fijibridge.cli.output import emit, json_option
 
 _FIGURE_SUFFIXES = (".png", ".pdf", ".svg")
@@ -24,21 +24,20 @@ def _figure_path(context: click.Context, parameter: click.Parameter, path: Path 
 
 
 def _shared(function: Callable[..., None]) -> Callable[..., None]:
-    for option in (
-        json_option,
-        click.option("--channel", help="The channel of colour images, as a number from 0 or a name."),
-        click.option("--symmetric", is_flag=True, help="Average the shuffle distance over both directions."),
-        click.option("--no-mask", is_flag=True, help="Compare whole images, not just the hull of the landmarks."),
-        click.option("--mask", type=_PATH, help="An image or ROIs of the pixels to compare."),
-        click.option("--seed", default=0, help="The seed of the model's images and of the warps."),
-        click.option("--count", type=int, help="Synthetic images a model.  [default: all given, or 1000 drawn]"),
-        click.option("--modes", default=15, help="The most modes of a linear model."),
-        click.option("--first", type=int, help="Build from only this many of the images."),
-        click.option("--origin", default=0.0, help="The landmark coordinate of the first pixel's centre."),
+    options = [
         click.option("--landmarks", type=_PATH, help="A table, point ROIs, or a folder with a file an image."),
-    ):
-        function = option(function)
-    return function
+        click.option("--origin", default=0.0, help="The landmark coordinate of the first pixel's centre."),
+        click.option("--first", type=int, help="Build from only this many of the images."),
+        click.option("--modes", default=15, help="The most modes of a linear model."),
+        click.option("--count", type=int, help="Synthetic images a model.  [default: all given, or 1000 drawn]"),
+        click.option("--seed", default=0, help="The seed of the model's images and of the warps."),
+        click.option("--mask", type=_PATH, help="An image or ROIs of the pixels to compare."),
+        click.option("--no-mask", is_flag=True, help="Compare whole images, not just the hull of the landmarks."),
+        click.option("--symmetric", is_flag=True, help="Average the shuffle distance over both directions."),
+        click.option("--channel", help="The channel of colour images, as a number from 0 or a name."),
+        json_option,
+    ]
+    return with_options(function, options)
 
 
 _training = click.argument("training", type=_PATH, required=False)

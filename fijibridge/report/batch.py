@@ -4,6 +4,8 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from fijibridge.core.provenance import Provenance
+from fijibridge.report.scores import inputs_table
 from fijibridge.report.text import Part, Table, format_parts, printable
 
 _MOST_ROWS = 50
@@ -20,8 +22,7 @@ def batch_parts(batch: Mapping[str, Any], most_rows: float = _MOST_ROWS) -> list
     counts = f"{len(rows)} scored, {len(batch['failed'])} failed, {len(batch['unpaired'])} files unpaired"
     if batch["resumed"]:
         counts += f"; {batch['resumed']} of the rows are from the journal"
-    engine = ("engine", f"{made['engine']}, {made['convention']} convention")
-    parts: list[Part] = [Table([*made["inputs"].items(), engine, ("result", counts)])]
+    parts: list[Part] = [Table([*inputs_table(Provenance(**made)).rows, ("result", counts)])]
     if len(rows) <= most_rows:
         parts.append(_table("", rows, ["name", *method, *batch["metrics"]]))
     summary = [one | {level: _interval(one)} for one in batch["summary"]]

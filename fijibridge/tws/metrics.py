@@ -10,6 +10,7 @@ from fijibridge.criteria.comparison import Comparison, PreparedPatch, Request
 from fijibridge.criteria.thresholds import threshold_range
 from fijibridge.images.pair import Patch
 from fijibridge.images.segmentation import Segmentation
+from fijibridge.tws.results import ClassificationStatistics
 from fijibridge.tws.stored import Stored
 
 Value = TypeVar("Value")
@@ -85,3 +86,7 @@ def thresholds_of(*arguments: Any) -> list[float]:
 def best(choose: Callable[..., float], values: Iterable[float]) -> float:
     """`min` or `max` of the values that are not NaN."""
     return choose((value for value in values if not math.isnan(value)), default=math.nan)
+
+
+def best_f_score(statistics: Iterable[ClassificationStatistics]) -> float:
+    return best(max, (one.fScore for one in statistics))

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from fijibridge.criteria.confusion import Confusion, pixel_counts
-from fijibridge.tws.metrics import Metrics, best, thresholds_of
+from fijibridge.tws.metrics import Metrics, best_f_score, thresholds_of
 from fijibridge.tws.results import ArrayList, ClassificationStatistics, mean
 from fijibridge.tws.stored import Stored
 
@@ -46,9 +46,7 @@ class PixelError(Metrics):
 
     def getPixelErrorMaximalFScore(self, minThreshold: float, maxThreshold: float, stepThreshold: float) -> float:
         """The best pooled F-score (Dice) over a sweep."""
-        return best(
-            max, (one.fScore for one in self.getPrecisionRecallStats(minThreshold, maxThreshold, stepThreshold))
-        )
+        return best_f_score(self.getPrecisionRecallStats(minThreshold, maxThreshold, stepThreshold))
 
     def _values(self, thresholds: Sequence[float]) -> list[float]:
         return [mean(slices, "error") for slices in self._compare(thresholds, lambda comparison: comparison.pixels)]

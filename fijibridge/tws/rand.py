@@ -11,7 +11,7 @@ from fijibridge.criteria.comparison import Comparison
 from fijibridge.criteria.confusion import Confusion
 from fijibridge.criteria.overlap import OverlapTable
 from fijibridge.criteria.pairs import pair_counts, square_counts
-from fijibridge.tws.metrics import Metrics, best, thresholds_of
+from fijibridge.tws.metrics import Metrics, best_f_score, thresholds_of
 from fijibridge.tws.results import ArrayList, ClassificationStatistics, mean
 from fijibridge.tws.stored import Stored
 
@@ -43,7 +43,7 @@ class RandError(Metrics):
 
     def getRandIndexMaximalFScore(self, minThreshold: float, maxThreshold: float, stepThreshold: float) -> float:
         """The best F-score of `getRandIndexStats`."""
-        return _best_f_score(self.getRandIndexStats(minThreshold, maxThreshold, stepThreshold))
+        return best_f_score(self.getRandIndexStats(minThreshold, maxThreshold, stepThreshold))
 
     def getForegroundRestrictedMetricValue(self, binaryThreshold: float) -> float:
         """1 - the Rand index over pairs of distinct pixels in the reference's objects."""
@@ -63,7 +63,7 @@ class RandError(Metrics):
         self, minThreshold: float, maxThreshold: float, stepThreshold: float
     ) -> float:
         """The best F-score of `getForegroundRestrictedRandIndexStats`."""
-        return _best_f_score(self.getForegroundRestrictedRandIndexStats(minThreshold, maxThreshold, stepThreshold))
+        return best_f_score(self.getForegroundRestrictedRandIndexStats(minThreshold, maxThreshold, stepThreshold))
 
     def getForegroundRestrictedRandAfterThinningStats(self, *arguments: Any) -> Any:
         """The same with the proposal's borders thinned. The last argument is `perSliceAverage`.
@@ -77,7 +77,7 @@ class RandError(Metrics):
     ) -> float:
         """V_rand. The ISBI 2012 challenge calls it with ``(0.0, 1.0, 0.1, True)``."""
         sweep = (minThreshold, maxThreshold, stepThreshold)
-        return _best_f_score(self.getForegroundRestrictedRandAfterThinningStats(*sweep, perSliceAverage))
+        return best_f_score(self.getForegroundRestrictedRandAfterThinningStats(*sweep, perSliceAverage))
 
     @staticmethod
     def adaptedRandIndexStats3D(originalLabels: Any, proposedLabels: Any) -> ClassificationStatistics:
@@ -109,10 +109,6 @@ def _pairs(comparison: Comparison) -> Confusion:
 def _squares(comparison: Comparison) -> Confusion | None:
     cells = comparison.table.foreground_restricted()
     return square_counts(cells) if cells.pixels else None
-
-
-def _best_f_score(statistics: Sequence[ClassificationStatistics]) -> float:
-    return best(max, (one.fScore for one in statistics))
 
 
 def _of_labels(original: Any, proposed: Any, count: Callable[..., Confusion]) -> ClassificationStatistics:

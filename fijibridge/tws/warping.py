@@ -12,7 +12,7 @@ from fijibridge.core.errors import InputError
 from fijibridge.criteria.comparison import Comparison
 from fijibridge.criteria.confusion import Confusion, pixel_counts
 from fijibridge.images.segmentation import Segmentation
-from fijibridge.tws.metrics import Metrics, best, patch_of, prepared_patch, thresholds_of
+from fijibridge.tws.metrics import Metrics, best_f_score, patch_of, prepared_patch, thresholds_of
 from fijibridge.tws.mismatches import classify, count_types, list_mismatches, pixels_of, single_slice, type_image
 from fijibridge.tws.results import ArrayList, ClassificationStatistics, ClusteredWarpingMismatches, WarpingResults
 from fijibridge.tws.stored import Stored
@@ -93,9 +93,7 @@ class WarpingError(Metrics):
 
     def getPixelErrorMaximalFScore(self, minThreshold: float, maxThreshold: float, stepThreshold: float) -> float:
         """The best F-score of `getPrecisionRecallStats`."""
-        return best(
-            max, (one.fScore for one in self.getPrecisionRecallStats(minThreshold, maxThreshold, stepThreshold))
-        )
+        return best_f_score(self.getPrecisionRecallStats(minThreshold, maxThreshold, stepThreshold))
 
     def getPrecisionRecallStatsSplitsAndMergers(
         self,
@@ -131,8 +129,7 @@ class WarpingError(Metrics):
 
     def getDualPixelErrorMaximalFScore(self, minThreshold: float, maxThreshold: float, stepThreshold: float) -> float:
         """The best F-score of `getDualPrecisionRecallStats`."""
-        statistics = self.getDualPrecisionRecallStats(minThreshold, maxThreshold, stepThreshold)
-        return best(max, (one.fScore for one in statistics))
+        return best_f_score(self.getDualPrecisionRecallStats(minThreshold, maxThreshold, stepThreshold))
 
     def getRandIndexStats(self, *sweep: float) -> ArrayList[ClassificationStatistics]:
         """Pairs of pixels in the warped reference against the proposal, for ``(min, max, step)``."""
@@ -145,7 +142,7 @@ class WarpingError(Metrics):
 
     def getRandIndexMaximalFScore(self, minThreshold: float, maxThreshold: float, stepThreshold: float) -> float:
         """The best F-score of `getRandIndexStats`."""
-        return best(max, (one.fScore for one in self.getRandIndexStats(minThreshold, maxThreshold, stepThreshold)))
+        return best_f_score(self.getRandIndexStats(minThreshold, maxThreshold, stepThreshold))
 
     def simplePointWarp2d(self, source: Any, target: Any, mask: Any, binaryThreshold: float) -> Any:
         """Warp other images: 2D arrays give `WarpingResults`; a stack or an ``ImagePlus``, the warped image."""
